@@ -1,0 +1,1 @@
+"""From recordings to windows to a stream of tasks."""

@@ -1,0 +1,7 @@
+"""One module a dataset, found by its file name.
+
+A module gives ``CREDIT`` (one line), ``DEFAULTS`` (the settings it starts from, among them
+``scenario``) and ``load(settings)``, which returns its recordings. It may also give
+``SCENARIO_DEFAULTS`` (further settings by scenario) and, if its files can change,
+``fingerprint(name)``.
+"""

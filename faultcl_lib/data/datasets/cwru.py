@@ -1,0 +1,42 @@
+"""Case Western Reserve University: ten drive-end bearing states, one bearing each."""
+
+from faultcl_lib.data import originals
+from faultcl_lib.data.recording import ORDERS_6205, Recording
+from faultcl_lib.data.settings import DataSettings
+
+CREDIT = "Case Western Reserve University Bearing Data Center"
+# The healthy files are sampled at 48 kHz. Left so, the rate would give their label away.
+DEFAULTS = {"scenario": "class", "resample_hz": 12000, "load_hp": (0,), "channel": "DE"}
+# File numbers at 0 hp; each further hp adds one. Outer race faults are at 6 o'clock.
+_STATES = {97: "healthy"} | {
+    number: f"{location}_{mils:03}"
+    for location, numbers in {
+        "inner": (105, 169, 209),
+        "ball": (118, 185, 222),
+        "outer": (130, 197, 234),
+    }.items()
+    for mils, number in zip((7, 14, 21), numbers, strict=True)
+}
+
+
+def load(settings: DataSettings) -> list[Recording]:
+    recordings = []
+    for hp in dict.fromkeys(settings.load_hp):
+        states = {f"{number + hp}.mat": state for number, state in _STATES.items()}
+        for row, signal in originals.read("cwru", settings.channel, list(states)):
+            state = states[row["source_file"]]
+            recordings.append(
+                Recording(
+                    f"{state}_{hp}hp",
+                    signal,
+                    row["fs"],
+                    label=state,
+                    condition=f"{hp}hp",
+                    specimen=state,
+                    rig="cwru",
+                    rpm=row["speed_rpm"],
+                    orders=ORDERS_6205,
+                    tags={"location": state.split("_")[0]},
+                )
+            )
+    return recordings
