@@ -1,0 +1,1 @@
+"""What learners keep of the past: quantised features, or a few chosen windows."""
