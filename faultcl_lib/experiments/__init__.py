@@ -1,0 +1,1 @@
+"""Running a learner on a stream, measuring it, and keeping the answer."""
