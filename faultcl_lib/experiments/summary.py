@@ -1,0 +1,28 @@
+"""A result in words."""
+
+from faultcl_lib.experiments.run import Result
+
+
+def summary(result: Result) -> str:
+    """What ``faultcl experiment`` prints."""
+    s = result.settings
+    width = max(map(len, result.tasks))
+    lines = [
+        f"{s.method} on {s.dataset} ({result.data} data): {s.scenario} stream, "
+        f"{s.split} split, {s.profile} profile, seed {s.seed}",
+        "",
+        f"Accuracy (%) on each task's {s.evaluate_on} windows, after learning:",
+    ]
+    for task, row in zip(result.tasks, result.accuracy_matrix, strict=True):
+        lines.append(f"  {task:{width}} " + "".join(f"{a:6.1f}" for a in row if a is not None))
+    figures = {
+        "Mean accuracy": f"{result.mean_accuracy:.2f}",
+        **{f"  at {db} dB, {s.noise}": f"{a:.2f}" for db, a in result.noisy_accuracy.items()},
+        "Backward transfer": f"{result.bwt:.2f}",
+        "Final balanced accuracy": f"{result.balanced_accuracy:.2f}",
+        **{f"Novelty: {name}": f"{value:.3f}" for name, value in result.novelty.items()},
+        "Independent test windows": result.independent_test_windows,
+        "Training": f"{result.train_seconds:.1f} s, {result.train_steps} steps",
+        "Memory": f"{result.memory_bytes:,} bytes",
+    }
+    return "\n".join([*lines, "", *(f"{name:26}{value}" for name, value in figures.items())])
