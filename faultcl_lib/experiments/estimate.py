@@ -7,7 +7,7 @@ import numpy as np
 
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.settings import Settings
+from faultcl_lib.experiments.settings import READOUT, Settings
 from faultcl_lib.learners import make_learner
 
 _SPEED = {"dataset", "scenario", "method", "network", "blocks", "window", "threads", "device"}
@@ -31,10 +31,10 @@ def _trial(settings: Settings) -> tuple[float, bool]:
 
 
 def estimate_seconds(runs: Iterable[Settings]) -> float:
-    """The training time of these runs one after another, with no work shared between them."""
+    """The training time of these runs one after another, if they share no first task."""
     trials: dict[str, tuple[float, bool]] = {}
     total = 0.0
-    for settings in runs:
+    for settings in {run.model_dump_json(exclude=set(READOUT)): run for run in runs}.values():
         kind = settings.model_dump_json(include=_SPEED)
         try:
             if kind not in trials:

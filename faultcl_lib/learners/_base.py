@@ -49,6 +49,8 @@ class Learner(ABC):
     continual: ClassVar[bool] = True
     """False for a learner that must be given all earlier data again with each task."""
     has_network: ClassVar[bool] = False
+    transfers: ClassVar[bool] = False
+    """True for a learner whose features are meant to carry to another machine."""
 
     def __init__(self, settings: LearnerSettings) -> None:
         self.settings = settings

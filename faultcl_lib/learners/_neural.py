@@ -116,9 +116,10 @@ class NeuralLearner(Learner):
         examples, step = self._batches(windows, rng)
         # Batches of nearly equal size: a last batch of one would break batch norm.
         batches = -(-examples // self.settings.batch_size)
-        scheduler = self._scheduler(batches * self.settings.epochs)
+        epochs = (len(self.losses) > 1 and self.settings.later_epochs) or self.settings.epochs
+        scheduler = self._scheduler(batches * epochs)
         self.network.train()
-        for _ in range(self.settings.epochs):
+        for _ in range(epochs):
             total = torch.zeros((), device=self.device)
             for index in np.array_split(rng.permutation(examples), batches):
                 logits, targets = step(index)

@@ -47,6 +47,8 @@ class LearnerSettings(TrainingSettings):
 
     method: str = "spectral"
     """The learner."""
+    later_epochs: int | None = Field(None, ge=1, le=10_000)
+    """Another number of epochs for the tasks after the first."""
     exemplars: int = Field(5, ge=0, le=1_000_000)
     """`mcil`, `replay`: windows kept of each label of each task."""
     selection: Literal["herding", "random"] = "herding"

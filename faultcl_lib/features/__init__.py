@@ -1,0 +1,1 @@
+"""Fixed signal features: nothing here is learned, and nothing imports torch."""

@@ -1,0 +1,36 @@
+"""A recording's fingerprint: the spectrum of its loudest moments.
+
+Those moments are a defect's impacts, and their spectrum is the structure's ring. Speed and load
+change how often and how hard it is struck, but hardly how it rings.
+"""
+
+import numpy as np
+
+from faultcl_lib.features.spectrum import spectrogram
+
+_LOUD_SHARE = 0.1
+_FEWEST_SEGMENTS = 8
+# A bin of one segment scatters by 5.57 dB, and a normal's median deviation is 0.6745 of that.
+_SEGMENT_SCATTER_DB = 0.6745 * 5.57
+
+
+def fingerprint(signal: np.ndarray) -> tuple[np.ndarray, int]:
+    """The mean dB spectrum of the loudest tenth of the segments, and how many those are."""
+    power = spectrogram(signal - signal.mean())
+    decibels = 10 * np.log10(power + 1e-9 * power.mean() + 1e-30)
+    count = min(len(power), max(_FEWEST_SEGMENTS, round(_LOUD_SHARE * len(power))))
+    return decibels[np.argsort(decibels.mean(axis=1))[-count:]].mean(axis=0), count
+
+
+def distances_db(
+    spectrum: np.ndarray, count: int, known: np.ndarray, counts: np.ndarray
+) -> np.ndarray:
+    """How far a fingerprint is from each of ``known`` (n, bins): the median gap, level aside.
+
+    A median ignores the few bins that a speed-dependent tone moves. The gap that chance alone
+    gives short recordings is taken off.
+    """
+    gaps = spectrum - known
+    typical = np.median(np.abs(gaps - np.median(gaps, axis=1, keepdims=True)), axis=1)
+    chance = _SEGMENT_SCATTER_DB**2 * (1 / count + 1 / counts)
+    return np.sqrt(np.maximum(typical**2 - chance, 0))
