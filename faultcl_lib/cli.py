@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from faultcl_lib import __version__
-from faultcl_lib.errors import FaultclError, require
+from faultcl_lib.errors import FaultclError
 
 
 class _Commands(click.Group):
@@ -103,3 +103,47 @@ def sweep(file: Path, jobs: int | None, scheduler: str | None, out: Path | None)
     click.echo(f"{len(outcomes) - len(failed)} runs are in {(out or file.parent) / file.stem}.csv")
     if failed:
         raise FaultclError("\n".join([f"{len(failed)} runs failed:", *failed]))
+
+
+_rate = click.option("--rate", type=float, metavar="HZ", help="For files that state no rate.")
+_channel = click.option("--channel", metavar="NAME", help="For files with several channels.")
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("data", type=_PATH)
+@click.option("--method", help="The learner of a new model; spectral by default.")
+@_rate
+@_channel
+@click.option("--label", help="For recordings that no folder or manifest labels.")
+@_set
+def learn(
+    model: Path, data: Path, rate: float | None, changes: dict[str, str], **options: Any
+) -> None:
+    """Create MODEL from the recordings in DATA, or teach it more."""
+    from faultcl_lib import diagnosis
+
+    click.echo(diagnosis.learn(model, data, **_given(changes, rate_hz=rate, **options)))
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("data", type=_PATH, nargs=-1, required=True)
+@_rate
+@_channel
+@_json
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("--report", type=_PATH, help="Also write an HTML report to this file.")
+def diagnose(
+    model: Path, data: list[Path], rate: float | None, as_json: bool, as_csv: bool, **options: Any
+) -> None:
+    """Give a verdict for each recording in DATA."""
+    import json
+
+    from faultcl_lib import diagnosis, tables
+
+    if as_json and as_csv:
+        raise click.UsageError("Give either --json or --csv.")
+    rows = [verdict.row() for verdict in diagnosis.diagnose(model, data, rate_hz=rate, **options)]
+    write = json.dumps if as_json else tables.csv_text if as_csv else tables.plain_text
+    click.echo(write(rows).rstrip("\n"))

@@ -1,4 +1,4 @@
-"""Writing tables that a spreadsheet can open safely."""
+"""Tables as text, for a spreadsheet or a terminal."""
 
 import csv
 import io
@@ -20,3 +20,15 @@ def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
     writer.writeheader()
     writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
     return text.getvalue()
+
+
+def plain_text(rows: Sequence[Mapping[str, Any]]) -> str:
+    """Aligned columns for a terminal. Control characters in the text are shown, not obeyed."""
+
+    def shown(value: Any) -> str:
+        text = "-" if value is None else str(value)
+        return text if text.isprintable() else repr(text)
+
+    table = [list(rows[0]), *([shown(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)

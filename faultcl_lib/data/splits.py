@@ -69,9 +69,10 @@ def _spans(
     return {"train": (0.0, 0.75), "validation": (0.75, 1.0)}
 
 
-def _starts(
+def random_starts(
     recording: Recording, span: Span, length: int, count: int, rng: np.random.Generator
 ) -> np.ndarray:
+    """The first samples of ``count`` random windows that lie wholly within ``span``."""
     unit = recording.cut or 1
     first, last = (round(edge * (len(recording.signal) // unit)) for edge in span)
     room = min(unit, (last - first) * unit) if recording.cut else last - first
@@ -112,7 +113,7 @@ def draw_windows(
         total = round(settings.windows_per_class * shares[part])
         counts = rng.permutation(np.bincount(np.arange(total) % len(members), None, len(members)))
         for (i, span), count in zip(members, counts, strict=True):
-            starts = _starts(recordings[i], span, length, count, rng)
+            starts = random_starts(recordings[i], span, length, count, rng)
             drawn[part].append(np.stack([np.full(count, i), starts]))
     found = {part: np.concatenate(pieces, axis=1) for part, pieces in drawn.items()}
     return {part: Windows(recordings, at[0], at[1], length) for part, at in found.items()}

@@ -45,7 +45,7 @@ _METHODS: dict[str, dict[str, Any]] = {
     "remind": {"network": "inception"},
     "replay": {"selection": "random"},
     "spectral": {"augment_snr_db": AUGMENT_SNR_DB},
-    "envelope": {"window_s": 1.0, "windows_per_class": 50, "label": "location"},
+    "envelope": {"window_s": 1.0, "label": "location"},
 }
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -105,6 +105,10 @@ def make_settings(method: str, dataset: str | os.PathLike[str], **changes: Any) 
     own = {"network": "sincnet" if data["scenario"] == "class" else "inception"}
     own |= _METHODS.get(method, {})
     recipe = _recipe(given.get("network", own["network"]), given.get("profile", "quick"), data)
+    if method == "envelope":  # its windows are long, so a recording holds few
+        recipe["windows_per_class"] = min(
+            recipe["windows_per_class"], 300 if data["scenario"] == "class" else 25
+        )
     values = data | recipe | own | given | {"method": method}
     if values.get("split") == "rig" and "rig" in data and "rig" not in given:
         values["rig"] = "both"

@@ -44,8 +44,9 @@ def envelope_spectra(
     spectrum /= np.abs(spectrum) + 1e-30
     for low, high in _BANDS:
         band = spectrum[int(low * len(spectrum)) : int(high * len(spectrum))]
-        size = fft.next_fast_len(max(len(band), int(2 * highest * turns) + 2), real=True)
-        envelope = np.abs(fft.ifft(band, size))
+        size = fft.next_fast_len(int(8 * highest * turns))  # all the envelope's rate needs to be
+        step = fft.next_fast_len(-(-len(band) // size))
+        envelope = np.abs(fft.ifft(band, size * step)).reshape(size, step).mean(axis=1)
         lines = np.abs(fft.rfft(envelope - envelope.mean(), _PADDING * size))
         lines = lines[: int(highest * turns * _PADDING)]
         orders = np.arange(len(lines)) / (_PADDING * turns)

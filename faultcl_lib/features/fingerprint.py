@@ -14,9 +14,10 @@ _FEWEST_SEGMENTS = 8
 _SEGMENT_SCATTER_DB = 0.6745 * 5.57
 
 
-def fingerprint(signal: np.ndarray) -> tuple[np.ndarray, int]:
-    """The mean dB spectrum of the loudest tenth of the segments, and how many those are."""
-    power = spectrogram(signal - signal.mean())
+def fingerprint(windows: np.ndarray) -> tuple[np.ndarray, int]:
+    """The mean dB spectrum of the loudest tenth of the segments in (n, samples), and how many
+    segments those are."""
+    power = np.concatenate(spectrogram(windows - windows.mean(axis=1, keepdims=True)))
     decibels = 10 * np.log10(power + 1e-9 * power.mean() + 1e-30)
     count = min(len(power), max(_FEWEST_SEGMENTS, round(_LOUD_SHARE * len(power))))
     return decibels[np.argsort(decibels.mean(axis=1))[-count:]].mean(axis=0), count

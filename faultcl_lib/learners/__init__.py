@@ -4,10 +4,10 @@ import importlib
 import pkgutil
 
 from faultcl_lib.errors import require
-from faultcl_lib.learners._base import Learner, Prediction
+from faultcl_lib.learners._base import UNKNOWN, Learner, Prediction
 from faultcl_lib.learners._settings import LearnerSettings
 
-__all__ = ["METHODS", "Learner", "LearnerSettings", "Prediction", "make_learner"]
+__all__ = ["METHODS", "UNKNOWN", "Learner", "LearnerSettings", "Prediction", "make_learner"]
 
 METHODS = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
 

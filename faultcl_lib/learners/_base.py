@@ -75,10 +75,14 @@ class Learner(ABC):
     def _restore(self, arrays: Arrays) -> None:
         """Take back what `_arrays` gave."""
 
+    def check(self, windows: Windows) -> None:  # noqa: B027
+        """Refuse windows that this learner cannot use, before any work is done."""
+
     def learn(self, windows: Windows) -> Self:
         """Learn one task, of new labels, new conditions or both."""
         if not len(windows):
             raise FaultclError("There are no windows to learn from.")
+        self.check(windows)
         self.labels = list(dict.fromkeys([*self.labels, *windows.labels.tolist()]))
         self.losses.append([])
         self._learn(windows)

@@ -135,9 +135,11 @@ class NeuralLearner(Learner):
             self.steps += batches
         self.network.eval()
 
-    def _learn(self, windows: Windows) -> None:
+    def check(self, windows: Windows) -> None:
         if self.settings.network == "sincnet" and windows.length < SHORTEST_WINDOW:
             raise FaultclError(f"window={windows.length} is below sincnet's {SHORTEST_WINDOW}.")
+
+    def _learn(self, windows: Windows) -> None:
         with self._seeded("train") as rng:
             self._train(windows, rng)
         with self._seeded("remember") as rng:

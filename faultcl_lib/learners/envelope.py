@@ -10,21 +10,19 @@ from faultcl_lib.data.windows import Windows
 from faultcl_lib.features.envelope import fault_strengths
 from faultcl_lib.learners._streaming import StreamingLearner
 
-# Simulated healthy bearings stay under a strength of 1.0, with a spread of about 0.1.
-_CHANCE, _WIDTH = 1.1, 0.1
-
 
 class Envelope(StreamingLearner):
-    ridge = 0.02
+    # On one rig the three strengths rise and fall together in ways that another rig will not
+    # repeat. A ridge above their own variance keeps the metric from relying on that.
+    ridge = 0.25
     transfers = True
+
+    def check(self, windows: Windows) -> None:
+        self._features(windows[np.unique(windows.source, return_index=True)[1]])
 
     def _features(self, windows: Windows) -> np.ndarray:
         pairs = zip(windows.array(), windows.source, strict=True)
-        strengths = np.array([fault_strengths(x, windows.recordings[i]) for x, i in pairs])
-        # Each fault's share of the evidence, against chance and against the other faults:
-        # a line far above the noise says no more than one clearly above it.
-        weights = np.exp((strengths - _CHANCE) / _WIDTH)
-        return weights / (1 + weights.sum(axis=1, keepdims=True))
+        return np.array([fault_strengths(x, windows.recordings[i]) for x, i in pairs])
 
 
 LEARNER = Envelope

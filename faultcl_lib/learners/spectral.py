@@ -14,9 +14,11 @@ _KURTOSIS_STEPS = (5, 15)
 class Spectral(StreamingLearner):
     ridge = 0.003
 
-    def _features(self, windows: Windows) -> np.ndarray:
+    def check(self, windows: Windows) -> None:
         if windows.length < _SHORTEST_WINDOW:
             raise FaultclError(f"window={windows.length} is below spectral's {_SHORTEST_WINDOW}.")
+
+    def _features(self, windows: Windows) -> np.ndarray:
         return spectral_features(windows.array())
 
     def _kinds(self, windows: Windows) -> list[str]:

@@ -1,0 +1,1 @@
+"""Users' own recordings: one file, a folder by label, or a manifest."""

@@ -1,0 +1,162 @@
+"""Text tables and spreadsheets, as data loggers and people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from faultcl_lib.data.files.channels import Contents, add_array, stated_rate
+from faultcl_lib.errors import FaultclError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEAD_LINES = 300  # metadata may fill most of these
+_MOST_CHANNELS = 255  # a wider table holds one window a row
+_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_CLOCK = re.compile(r"([\d./-]{8,10}[ T])?\d{1,2}:\d\d:\d\d([.,]\d+)?(Z|[-+][\d:]+)?")
+
+
+def read_text(path: Path) -> str:
+    """A text file's content, whatever its encoding."""
+    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise FaultclError("it is not a text file")
+    return str(match).removeprefix("\ufeff")
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of a line. A space as the separator stands for any run of white space."""
+    cells = line.split() if separator == " " else next(csv.reader([line], delimiter=separator), [])
+    return [cell.strip() for cell in cells]
+
+
+def _is_data(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return bool(filled) and all(_NUMBER.fullmatch(c) or _CLOCK.fullmatch(c) for c in filled)
+
+
+def _layout(rows: list[list[str]]) -> tuple[int, list[str]]:
+    """The row at which the samples start, and the columns' names."""
+    filled = [i for i, cells in enumerate(rows) if any(cells)]
+
+    def pattern(i: int) -> list[bool]:
+        numeric = [bool(cell) and _is_data([cell]) for cell in rows[i]]
+        return numeric[
+            : max((j + 1 for j, is_number in enumerate(numeric) if is_number), default=0)
+        ]
+
+    # The samples start where numbers first fill the same columns as they mostly do.
+    patterns = [pattern(i) for i in filled]
+    usual = max(patterns[-9:], key=patterns[-9:].count, default=[])
+    if not usual:
+        raise FaultclError("it holds no columns of numbers")
+    same = [each == usual for each in patterns]
+    first = next(k for k in range(len(same)) if all(same[k : k + 3]) or not any(same[k + 1 :]))
+    while first and len(patterns[first - 1]) == len(usual) and _is_data(rows[filled[first - 1]]):
+        first -= 1
+    above = [rows[i] for i in filled[max(0, first - 2) : first]]
+    above = [cells for cells in above if len(cells) >= len(usual) and not _is_data(cells)]
+    names = [""] * len(usual)
+    if above and not stated_rate(" ".join(above[-1])):
+        names = above[-1][: len(usual)]
+        units = r"[(\[]?([mu\u00b5n]?s|sec|m?g|m?v|m+/s.{0,2}|-)?[)\]]?"
+        if len(above) == 2 and all(re.fullmatch(units, name.lower()) for name in names):
+            names = [f"{a} ({u.strip('()[]')})" for a, u in zip(above[0], names, strict=False)]
+    names = [name.lstrip("#% ") or name or str(i + 1) for i, name in enumerate(names)]
+    names = [f"{name} {i + 1}" if names.count(name) > 1 else name for i, name in enumerate(names)]
+    return filled[first], [name if keep else "" for name, keep in zip(names, usual, strict=True)]
+
+
+def _numbers(column: "pd.Series", name: str, decimal: str) -> tuple[str, np.ndarray]:
+    import pandas as pd
+
+    if pd.api.types.is_numeric_dtype(column):
+        return name, column.to_numpy(float)
+    text = column.astype("string").str.strip().str.replace(decimal, ".")
+    if _CLOCK.fullmatch(str(text.iloc[0])):
+        clock = pd.to_datetime(text, errors="coerce", format="mixed", utc=True)
+        return "time (s)", (clock - clock.iloc[0]).dt.total_seconds().to_numpy()
+    values = pd.to_numeric(text, errors="coerce")
+    if (bad := values.isna() & text.notna() & (text != "")).any():
+        row = int(bad.to_numpy().argmax())
+        raise FaultclError(
+            f"sample {row + 1} of column {name!r} is {column.iloc[row]!r}, not a number"
+        )
+    return name, values.to_numpy(float, na_value=np.nan)
+
+
+def _contents(table: "pd.DataFrame", names: list[str], above: list[str], decimal: str) -> Contents:
+    table = table.dropna(how="all")
+    contents = Contents(rate_hz=next(filter(None, map(stated_rate, above)), None))
+    columns = [_numbers(table[i], name, decimal) for i, name in enumerate(names) if name]
+    if len(columns) > _MOST_CHANNELS:
+        if np.array_equal(np.diff(columns[0][1]), np.ones(len(table) - 1)):
+            columns = columns[1:]  # row numbers
+        windows = np.column_stack([values for _, values in columns])
+        counts = np.array_equal(windows[0], windows[0, 0] + np.arange(len(columns)))
+        add_array(contents, "", windows[1:] if counts else windows)  # column numbers as a header
+    else:
+        contents.series = dict(columns)
+    return contents
+
+
+def _separator(lines: list[str]) -> str:
+    samples = [line.strip() for line in lines if re.search(r"\d", line)][-20:]
+    for separator in ";\t|":
+        if samples and all(separator in line for line in samples[:-1] or samples):
+            return separator
+    if samples and all(re.fullmatch(r"[-+]?\d+(,\d+(e[-+]?\d+)?)?", s, re.I) for s in samples):
+        # "0,25" could be one number or two. Two whole numbers have a header with two names,
+        # or a sign after the comma; a decimal part has leading zeros or a steady "0" before it.
+        header = [line for line in lines if line.strip() and not re.match(r"\s*[-+]?\d", line)][-1:]
+        if any(re.search(r",0\d|^-0,", line) for line in lines) or (
+            header and "," not in header[0]
+        ):
+            return ";"
+    spaced = all(re.search(r"[^,\s]\s+[-+.\d]", _CLOCK.sub("0", line)) for line in samples)
+    return " " if samples and spaced else ","
+
+
+def read_delimited(path: Path) -> Contents:
+    """CSV or text, with any common separator, decimal commas, and lines above the header."""
+    import pandas as pd
+
+    text = io.StringIO(read_text(path), newline=None)
+    lines = [line for _, line in zip(range(_HEAD_LINES), text, strict=False)]
+    separator = _separator(lines)
+    rows = [split_line(line, separator) for line in lines]
+    start, names = _layout(rows)
+    decimal = "," if any(re.search(r"\d,\d", c) for row in rows[start:] for c in row) else "."
+    text.seek(0)
+    for _ in range(start):
+        text.readline()
+    options: dict[str, Any] = {"sep": r"\s+" if separator == " " else separator, "decimal": decimal}
+    width = max(map(len, rows[start:]))
+    table = pd.read_csv(
+        text, names=range(width), skipinitialspace=True, low_memory=False, comment="#", **options
+    )
+    return _contents(table, names, lines[:start], decimal)
+
+
+def read_spreadsheet(path: Path) -> Contents:
+    """Every sheet that holds numbers. With several, a channel is named ``sheet.column``."""
+    import pandas as pd
+
+    found = {}
+    for sheet, table in pd.read_excel(path, None, header=None, engine="calamine").items():
+        head = table.head(_HEAD_LINES).astype("string").fillna("").to_numpy().tolist()
+        rows = [[cell.strip() for cell in row] for row in head]
+        if sum(map(_is_data, rows)) > len(rows) // 4 > 4:
+            start, names = _layout(rows)
+            above = [" ".join(row) for row in rows[:start]]
+            found[sheet] = _contents(table.iloc[start:].infer_objects(), names, above, ",")
+    if len(found) == 1:
+        return next(iter(found.values()))
+    series = {f"{s}.{name}": x for s, each in found.items() for name, x in each.series.items()}
+    return Contents(series)
