@@ -19,7 +19,7 @@ from faultcl_lib.storage import (
 )
 
 # The code that can change a number: a new plot style keeps the results.
-_CODE = ("data", "features", "models", "memory", "learners", "experiments")
+_CODE = ("data/**", "features", "models", "memory", "learners", "experiments")
 _DEPENDENCIES = ("numpy", "scipy", "torch", "scikit-learn", "soxr", "bearing-datasets")
 
 
@@ -32,7 +32,7 @@ def versions() -> dict[str, str]:
 @cache
 def code_digest() -> str:
     """A checksum of the library code that computes results."""
-    return files_digest(path for folder in _CODE for path in (PACKAGE / folder).rglob("*.py"))
+    return files_digest(path for folder in _CODE for path in PACKAGE.glob(f"{folder}/*.py"))
 
 
 def entry(settings: Settings, *more: object, without: tuple[str, ...] = ()) -> Path:

@@ -35,10 +35,18 @@ _MCIL: dict[str, dict[str, Any]] = {
     "quick": {"epochs": 4, "schedule": "onecycle", "learning_rate": 3e-3, "balanced": True},
 }
 _RREMIND: dict[str, dict[str, Any]] = {
-    "paper": {"epochs": 300, "batch_size": 128, "learning_rate": 0.01, "schedule": "constant"},
+    "paper": {
+        "epochs": 300,
+        "batch_size": 128,
+        "learning_rate": 0.01,
+        "schedule": "constant",
+        "weight_decay": 1e-5,
+    },
     "quick": {"epochs": 5, "batch_size": 32, "learning_rate": 3e-3, "schedule": "onecycle"},
 }
-_WINDOWS = {"paper": (1000, 500), "quick": (500, 300), "tiny": (20, 10)}  # class stream, others
+# windows_per_class in a class stream, and in the others
+_WINDOWS = {"paper": (1000, 500), "quick": (500, 400), "tiny": (20, 10)}
+_LONG_WINDOWS = (200, 25)
 _METHODS: dict[str, dict[str, Any]] = {
     "mcil": {"network": "sincnet", "classifier": "ncc"},
     "rremind": {"network": "inception"},
@@ -69,19 +77,23 @@ def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
         raise FaultclError("\n".join(problems)) from None
 
 
-def _recipe(network: str, profile: str, data: Mapping[str, Any]) -> dict[str, Any]:
-    """A network is trained the way its own paper trains it."""
-    size = "paper" if profile == "paper" else "quick"
-    by_class = data["scenario"] == "class"
-    recipe = dict(_MCIL[size] if network == "sincnet" else _RREMIND[size] | {"weight_decay": 1e-5})
-    recipe["windows_per_class"] = _WINDOWS[profile][0 if by_class else 1]
-    recipe["exemplars"] = 5 if by_class else 50
+def _recipe(method: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """What a profile sets. A network is trained the way its own paper trains it."""
+    profile, sincnet = chosen.get("profile", "quick"), chosen["network"] == "sincnet"
+    recipe = dict((_MCIL if sincnet else _RREMIND)["paper" if profile == "paper" else "quick"])
+    kind = 0 if chosen["scenario"] == "class" else 1
+    recipe["windows_per_class"] = _WINDOWS[profile][kind]
+    recipe["exemplars"] = (5, 50)[kind]
+    if method == "envelope":  # a recording holds few of its long windows
+        recipe["windows_per_class"] = min(recipe["windows_per_class"], _LONG_WINDOWS[kind])
     if profile == "paper":
         recipe["threads"] = min(8, os.cpu_count() or 1)
-        if network == "sincnet" and data["dataset"] == "uoemd":  # as the paper's motors
+        if sincnet and chosen["dataset"] == "uoemd":  # as the paper's motors
             recipe |= {"epochs": 40, "step_at": 0.75}
     elif profile == "tiny":
         recipe |= {"epochs": 1, "codebook_size": 16}
+    elif method == "remind":  # behind a frozen extractor, an epoch costs almost nothing
+        recipe |= {"later_epochs": 3 * chosen.get("epochs", recipe["epochs"]), "replay_ratio": 1}
     return recipe
 
 
@@ -104,12 +116,7 @@ def make_settings(method: str, dataset: str | os.PathLike[str], **changes: Any) 
     data = dataset_defaults(os.fspath(dataset), given.get("scenario"))
     own = {"network": "sincnet" if data["scenario"] == "class" else "inception"}
     own |= _METHODS.get(method, {})
-    recipe = _recipe(given.get("network", own["network"]), given.get("profile", "quick"), data)
-    if method == "envelope":  # its windows are long, so a recording holds few
-        recipe["windows_per_class"] = min(
-            recipe["windows_per_class"], 300 if data["scenario"] == "class" else 25
-        )
-    values = data | recipe | own | given | {"method": method}
+    values = data | _recipe(method, data | own | given) | own | given | {"method": method}
     if values.get("split") == "rig" and "rig" in data and "rig" not in given:
         values["rig"] = "both"
     if values.get("device", "auto") == "auto":

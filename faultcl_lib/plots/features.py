@@ -1,0 +1,64 @@
+"""Figures of what a network computes."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from faultcl_lib.plots.style import figure, legend_below, looks
+
+
+def tsne(*sets: np.ndarray, seed: int = 0) -> list[np.ndarray]:
+    """Embed sets of features (n, ...) in one plane, so that their positions can be compared."""
+    from sklearn.decomposition import PCA
+    from sklearn.manifold import TSNE
+
+    points = np.concatenate([each.reshape(len(each), -1) for each in sets])
+    points = PCA(min(20, *points.shape), random_state=seed).fit_transform(points)
+    perplexity = min(20, (len(points) - 1) / 3)
+    plane = TSNE(perplexity=perplexity, max_iter=350, random_state=seed).fit_transform(points)
+    return np.split(plane, np.cumsum([len(each) for each in sets[:-1]], dtype=int))
+
+
+def _grid(
+    rows: Sequence[str], columns: Sequence[str], row_height: float
+) -> tuple[Figure, np.ndarray]:
+    fig, axes = figure(len(rows), len(columns), 0.8 + row_height * len(rows), squeeze=False)
+    for ax in axes.flat:
+        ax.set(xticks=[], yticks=[])
+        ax.spines[:].set(visible=True, color="0.8")
+    for ax, title in zip(axes[0], columns, strict=True):
+        ax.set_title(title)
+    for ax, name in zip(axes[:, 0], rows, strict=True):
+        ax.set_ylabel(name)
+    return fig, axes
+
+
+def scatter_grid(
+    panels: Mapping[str, Sequence[np.ndarray]],
+    columns: Sequence[str],
+    labels: np.ndarray,
+    shared: bool = False,
+) -> Figure:
+    """Rows of point clouds (n, 2), marked by label. ``shared`` gives a column one scale."""
+    fig, axes = _grid(list(panels), columns, 1.5)
+    for row, clouds in zip(axes, panels.values(), strict=True):
+        for top, ax, points in zip(axes[0], row, clouds, strict=True):
+            if shared and ax is not top:
+                ax.sharex(top), ax.sharey(top)
+            for label, look in looks(labels).items():
+                ax.scatter(*points[labels == label].T, s=9, lw=0, alpha=0.8, label=label, **look)
+    legend_below(fig, axes[0, 0], 4)
+    return fig
+
+
+def map_grid(panels: Mapping[str, Sequence[np.ndarray]], columns: Sequence[str]) -> Figure:
+    """Rows of feature maps (positions, channels), on one colour scale."""
+    fig, axes = _grid(list(panels), columns, 0.85)
+    maps = [each for row in panels.values() for each in row]
+    top = np.quantile(maps, 0.99)
+    for ax, feature_map in zip(axes.flat, maps, strict=True):
+        image = ax.imshow(feature_map, aspect="auto", cmap="cividis", vmin=0, vmax=top)
+    fig.colorbar(image, ax=axes, label="Activation", shrink=0.5)
+    fig.supxlabel("In each map: channels across, positions in time down", size=10.5)
+    return fig

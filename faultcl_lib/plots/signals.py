@@ -1,0 +1,71 @@
+"""Figures of recordings and windows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from faultcl_lib.data.recording import Recording
+from faultcl_lib.data.splits import PARTS
+from faultcl_lib.data.streams import Stream
+from faultcl_lib.features.envelope import HARMONICS, envelope_spectra, fault_orders, line_strength
+from faultcl_lib.features.spectrum import frequencies, spectrogram
+from faultcl_lib.plots.style import COLOURS, figure, legend_below
+
+
+def waveforms(signals: Mapping[str, np.ndarray], rate_hz: float) -> Figure:
+    """Each signal against time, beside its spectrum."""
+    fig, axes = figure(len(signals), 2, 0.7 + 1.1 * len(signals), sharex="col", squeeze=False)
+    for (left, right), (name, x) in zip(axes, signals.items(), strict=True):
+        left.plot(1000 * np.arange(len(x)) / rate_hz, x, lw=0.6)
+        left.set_title(name, loc="left")
+        power = spectrogram(x - x.mean(), 256).mean(axis=0)
+        right.plot(
+            frequencies(256) * rate_hz / 1000, 10 * np.log10(power + 1e-20), lw=1, c=COLOURS[1]
+        )
+        right.set_ylabel("dB")
+    axes[-1, 0].set_xlabel("Time (ms)")
+    axes[-1, 1].set_xlabel("Frequency (kHz)")
+    fig.supylabel("Acceleration (as recorded)", size=10.5)
+    return fig
+
+
+def window_positions(streams: Mapping[str, Stream], most: int = 25) -> Figure:
+    """Where some windows of the first recording lie, under each way of splitting."""
+    fig, axes = figure(len(streams), 1, 0.6 + 1.3 * len(streams), sharex=True, squeeze=False)
+    for ax, (name, stream) in zip(axes[:, 0], streams.items(), strict=True):
+        for row, part in enumerate(PARTS):
+            windows = stream.windows(part)
+            rate_hz, starts = windows.recordings[0].rate_hz, windows.start[windows.source == 0]
+            bars = [(start / rate_hz, windows.length / rate_hz) for start in starts[: 4 * most]]
+            ax.broken_barh(bars, (row - 0.35, 0.7), color=COLOURS[row], alpha=0.5, lw=0)
+        ax.set_yticks(range(len(PARTS)), PARTS)
+        ax.set_title(name, loc="left")
+        ax.invert_yaxis()
+    axes[-1, 0].set_xlabel("Time in the recording (s)")
+    return fig
+
+
+def envelope_evidence(recordings: Sequence[Recording]) -> Figure:
+    """Each recording's envelope spectrum in its most telling band, with the fault lines marked."""
+    fig, axes = figure(len(recordings), 1, 0.9 + 1.3 * len(recordings), sharex=True, squeeze=False)
+    for ax, recording in zip(axes[:, 0], recordings, strict=True):
+        faults, rate_hz = fault_orders(recording), recording.rate_hz
+        highest = 1.1 * HARMONICS[-1] * max(faults.values())
+        signal = recording.signal[: round(5 * rate_hz)]
+        bands = envelope_spectra(signal, rate_hz, recording.rpm or 0, highest)
+        best = max(bands, key=lambda band: max(line_strength(*band, o) for o in faults.values()))
+        for (name, order), colour, dash in zip(
+            faults.items(), COLOURS[1:], ("--", ":", "-."), strict=False
+        ):
+            span = ax.get_xaxis_transform()
+            ax.vlines(
+                order * HARMONICS, 0, 1, colour, dash, f"{name} fault", transform=span, lw=1.2
+            )
+        ax.plot(*best, lw=0.8)
+        ax.set_title(recording.name, loc="left")
+        ax.set_ylim(0, max(20, 1.05 * best[1].max()))
+    axes[-1, 0].set_xlabel("Order (multiples of shaft speed)")
+    fig.supylabel("Envelope amplitude / noise floor", size=10.5)
+    legend_below(fig, axes[0, 0])
+    return fig
