@@ -48,6 +48,38 @@ def main() -> None:
 
 
 @main.command()
+@click.option("--data", default="auto", help="auto (real if it can be had), real or simulated.")
+@_profile
+@click.option("--out", type=_PATH, default="_build", help="The book goes to OUT/html.")
+def book(**options: Any) -> None:
+    """Run every chapter and compile the book."""
+    from faultcl_lib.publish.book import build_book
+
+    click.echo(f"Open {build_book(**_given({}, **options)).as_uri()}")
+
+
+@main.command()
+@click.argument("chapter")
+@click.option("-p", "parameters", nargs=2, multiple=True, metavar="NAME VALUE", help="A parameter.")
+@click.option("--out", type=_PATH, default="_build/runs", show_default=True)
+def run(chapter: str, parameters: list[tuple[str, str]], out: Path) -> None:
+    """Run one chapter, to an executed notebook and its web page."""
+    from faultcl_lib.publish.book import run_chapter
+
+    notebook, page = run_chapter(chapter, dict(parameters), out)
+    click.echo(f"Wrote {notebook}\nOpen {page.as_uri()}")
+
+
+@main.command()
+@click.option("--out", type=_PATH, default="_build/students", show_default=True)
+def students(out: Path) -> None:
+    """Write the chapters as notebooks without their solutions."""
+    from faultcl_lib.publish.pages import write_student_notebooks
+
+    click.echo(f"Wrote {len(write_student_notebooks(out))} notebooks to {out}")
+
+
+@main.command()
 @click.argument("dataset")
 @_set
 def fetch(dataset: str, changes: dict[str, str]) -> None:
@@ -80,12 +112,12 @@ def experiment(
     **options: Any,
 ) -> None:
     """Run one learner on one stream of tasks."""
-    from faultcl_lib.experiments.run import run
+    from faultcl_lib.experiments import run as runs
     from faultcl_lib.experiments.settings import make_settings
     from faultcl_lib.experiments.summary import summary
 
     settings = make_settings(method, dataset, **_given(changes, **options))
-    result = run(settings, snr, use_cache=not no_cache, progress=True)
+    result = runs.run(settings, snr, use_cache=not no_cache, progress=True)
     click.echo(result.model_dump_json() if as_json else summary(result))
 
 

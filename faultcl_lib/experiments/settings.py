@@ -97,7 +97,8 @@ def _recipe(method: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
     return recipe
 
 
-def _present_device() -> str:
+def present_device() -> str:
+    """What ``device=auto`` stands for here."""
     if sys.platform == "darwin" or version("torch").endswith("+cpu"):
         return "cpu"  # known without the seconds that importing torch takes
     import torch
@@ -120,7 +121,7 @@ def make_settings(method: str, dataset: str | os.PathLike[str], **changes: Any) 
     if values.get("split") == "rig" and "rig" in data and "rig" not in given:
         values["rig"] = "both"
     if values.get("device", "auto") == "auto":
-        values["device"] = "cpu" if method in ("spectral", "envelope") else _present_device()
+        values["device"] = "cpu" if method in ("spectral", "envelope") else present_device()
     settings = validated(Settings, values)
     check_selectors(settings)
     if settings.test_dataset is not None:

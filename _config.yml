@@ -1,0 +1,17 @@
+title: Continual learning for machine fault diagnosis
+author: The faultcl contributors
+copyright: "2027"
+execute:
+  execute_notebooks: "off"  # faultcl book runs them, with papermill
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+html:
+  use_multitoc_numbering: false
+launch_buttons:
+  notebook_interface: ""
+sphinx:
+  extra_extensions: [sphinx-mathjax-offline]
+  config:
+    myst_heading_anchors: 2
+    nb_mime_priority_overrides: [[html, application/vnd.plotly.v1+json, null]]
+    suppress_warnings: [mystnb.unknown_mime_type]

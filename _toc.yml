@@ -1,0 +1,41 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: Start here
+    chapters:
+      - file: book/ledger
+      - file: book/rerunning
+      - file: book/primer_bearings
+      - file: book/primer_learning
+  - caption: The problem
+    chapters:
+      - file: notebooks/00_forgetting
+      - file: notebooks/01_data
+  - caption: "New conditions: R-REMIND"
+    chapters:
+      - file: notebooks/02_inception
+      - file: notebooks/03_rremind
+      - file: notebooks/04_features
+  - caption: "New faults: MCIL"
+    chapters:
+      - file: notebooks/05_mcil
+      - file: notebooks/06_noise
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/07_buffer
+      - file: notebooks/08_spectral
+      - file: notebooks/09_unknown
+      - file: notebooks/10_transfer
+      - file: notebooks/11_recordings
+      - file: book/choosing
+  - caption: Reference
+    chapters:
+      - file: book/commands
+      - file: book/reference
+      - file: book/files
+      - file: book/speed
+      - file: book/instructors
+      - file: book/contributing
+      - file: book/glossary
+      - file: book/bibliography
+      - file: book/status

@@ -1,0 +1,1 @@
+"""The published runs, and what they say about the papers' claims."""

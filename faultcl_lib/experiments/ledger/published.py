@@ -1,0 +1,67 @@
+"""The runs in ``book/results``, which `faultcl sweep` wrote from ``book/sweeps``."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from faultcl_lib.errors import FaultclError
+from faultcl_lib.experiments.sweeps import FORMAT
+from faultcl_lib.storage import book_sources
+
+
+def published_runs(sweep: str) -> list[dict[str, Any]]:
+    """A sweep's runs as they were written; none, if it has not been run."""
+    path = book_sources() / "book" / "results" / f"{sweep}.json"
+    if not path.exists():
+        return []
+    content = json.loads(path.read_text("utf-8"))
+    if content["format"] > FORMAT:
+        raise FaultclError(f"{path} has format {content['format']}, from a newer faultcl.")
+    return content["runs"]
+
+
+def published(sweep: str, **where: Any) -> pd.DataFrame:
+    """One row a run, with a column for each setting, each measure, and each SNR (``"5 dB"``).
+
+    ``where`` keeps the runs with these values.
+    """
+    rows = [run | run["settings"] | run["novelty"] for run in published_runs(sweep)]
+    for row in rows:
+        row |= {f"{snr} dB": accuracy for snr, accuracy in row["noisy_accuracy"].items()}
+        row["memory_megabytes"] = row["memory_bytes"] / 1e6
+    return pd.DataFrame([row for row in rows if all(row[k] == v for k, v in where.items())])
+
+
+def mean_and_spread(values: pd.Series, digits: int = 1) -> str:
+    """Such as ``98.1 ± 0.7``: the mean and the standard deviation."""
+    spread = f" ± {values.std():.{digits}f}" if len(values) > 1 else ""
+    return f"{values.mean():.{digits}f}{spread}"
+
+
+def summarised(
+    runs: pd.DataFrame, by: list[str], columns: dict[str, str], digits: int = 1
+) -> pd.DataFrame:
+    """`mean_and_spread` of ``columns``, renamed to their values, for each group of runs."""
+    groups = runs.groupby(by, sort=False)[list(columns)]
+    table = groups.agg(lambda values: mean_and_spread(values, digits)).rename(columns=columns)
+    return table.rename_axis([None] * len(by))
+
+
+def schedule(runs: pd.DataFrame) -> str:
+    """The data, split, sizes and seeds behind some runs, in words."""
+
+    def among(column: str, rows: pd.DataFrame = runs) -> str:
+        return " or ".join(map(str, rows[column].unique()))
+
+    trained = runs[runs["train_steps"] > 0]
+    epochs = f", {among('epochs', trained)} epochs" if len(trained) else ""
+    return (
+        f"{among('dataset')}, {among('split')} split, {among('profile')} profile with "
+        f"{among('windows_per_class')} windows a class{epochs}, {runs['seed'].nunique()} seeds"
+    )
+
+
+def made_by(runs: pd.DataFrame) -> str:
+    """The end of a caption for published runs."""
+    return f"Published runs on {' and '.join(runs['data'].unique())} data: {schedule(runs)}."
