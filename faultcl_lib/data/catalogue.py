@@ -38,6 +38,11 @@ def dataset_defaults(dataset: str, scenario: str | None = None) -> dict[str, Any
     return {**module.DEFAULTS, **by_scenario, "dataset": dataset, "scenario": scenario}
 
 
+def is_simulated(dataset: str | None) -> bool:
+    """Whether results on this dataset must be labelled as simulated."""
+    return dataset is not None and getattr(source(dataset), "SIMULATED", False)
+
+
 def check_selectors(settings: DataSettings) -> None:
     """Refuse a setting that this dataset would ignore."""
     for name in _SELECTORS:

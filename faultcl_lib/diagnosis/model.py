@@ -56,7 +56,7 @@ class Model:
             raise FaultclError(f"its windows are shorter than the model's {needed:.3g} s")
         if recording.seconds < 0.9999 * windows * needed:
             raise FaultclError(
-                f"it is too short: {recording.seconds:.3g} s, and {windows * needed:.3g} s are needed"
+                f"it is too short: {recording.seconds:.3g} s of the {windows * needed:.3g} s needed"
             )
         return recording.resampled(self.rate_hz)
 

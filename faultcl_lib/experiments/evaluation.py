@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from faultcl_lib.data.catalogue import is_simulated
 from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.streams import Stream
 from faultcl_lib.data.windows import Windows
@@ -70,9 +71,9 @@ def evaluate(
     trained = stream.windows("train")
     if not learner.continual:
         memory["windows"] = 4 * len(trained) * trained.length
-    sources = {settings.dataset, settings.test_dataset}
+    simulated = is_simulated(settings.dataset) or is_simulated(settings.test_dataset)
     return {
-        "data": "simulated" if "simulated" in sources else "real",
+        "data": "simulated" if simulated else "real",
         "data_checksum": digest([r.checksum for r in (*trained.recordings, *windows.recordings)]),
         "tasks": [task.name for task in stream.tasks],
         "labels": learner.labels,

@@ -57,7 +57,7 @@ def confusions(results: Mapping[str, Result]) -> Figure:
 def lines(
     series: Mapping[str, Mapping[Any, float] | Sequence[float]], x: str, y: str, **axis: Any
 ) -> Figure:
-    """One line a series: values by x, or a list that is counted from 1. ``axis`` goes to ``set``."""
+    """One line a series: values by x, or a list counted from 1. ``axis`` goes to ``set``."""
     fig, ax = figure(height=3.2 + 0.22 * (len(series) // 2))
     for name, look in looks(list(series)).items():
         values = series[name]
@@ -84,7 +84,7 @@ def accuracy_by_task(results: Mapping[str, Result]) -> Figure:
 
 
 def spread(runs: pd.DataFrame, x: str, y: str, hue: str, labels: tuple[str, str]) -> Figure:
-    """The mean of column ``x`` for each ``y`` and ``hue``, with a bar from lowest to highest run."""
+    """The mean of column ``x`` for each ``y`` and ``hue``, with a bar across the runs."""
     styles = looks(runs[hue])
     fig, ax = figure(height=1.4 + runs[y].nunique() * (0.16 + 0.09 * len(styles)))
     sns.pointplot(

@@ -6,7 +6,7 @@ from typing import Any
 from IPython.display import HTML, display
 from matplotlib.figure import Figure
 
-from faultcl_lib.data.catalogue import load_recordings, source
+from faultcl_lib.data.catalogue import is_simulated, load_recordings, source
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.streams import Stream, make_stream
 from faultcl_lib.experiments.run import Result, run, snapshots
@@ -26,7 +26,7 @@ class Chapter:
         self, usual: str, dataset: str, profile: str, seed: int, settings: Mapping[str, Any]
     ) -> None:
         self.dataset = resolve_dataset(str(dataset), usual)
-        self.simulated = self.dataset == "simulated"
+        self.simulated = is_simulated(self.dataset)
         self.base = {"profile": profile, "seed": seed, **settings}
         if "scenario" not in self.base:
             self.base["scenario"] = source(usual).DEFAULTS["scenario"]

@@ -58,7 +58,7 @@ def declared(notebook: NotebookNode) -> dict[str, Any]:
 
 
 def check_parameters(script: Path, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Typed parameters for papermill. A setting that the chapter does not list joins ``settings``."""
+    """Typed parameters for papermill. A setting that the chapter lacks joins ``settings``."""
     own, values = declared(jupytext.read(script)), dict(given)
     for name in values:
         require("parameter", name, {*own, *Settings.model_fields} - {"method", "settings"})

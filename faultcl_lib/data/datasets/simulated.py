@@ -8,6 +8,7 @@ from faultcl_lib.data.simulator import simulate
 from faultcl_lib.errors import require
 
 CREDIT = "faultcl's bearing simulator"
+SIMULATED = True
 DEFAULTS = {"scenario": "class", "rig": "a"}
 SCENARIO_DEFAULTS = {
     "class": {"conditions": ("1800rpm",)},

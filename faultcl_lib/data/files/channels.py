@@ -15,7 +15,10 @@ _TIME = re.compile(
     rf"(?:timestamp|date[ _/]?time|time|zeit|temps|tiempo|seconds|secs?|t(?![a-z])){_UNIT}"
 )
 _INDEX = re.compile(r"index|idx|row|no\.?|nr\.?|#|sample[ _]?(no\.?|nr\.?|number|index|#)")
-_RATE_NAME = r"(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|fs|sr|rate)(?:[ _]?[(\[]?k?hz[)\]]?)?"
+_RATE_NAME = (
+    r"(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|abtastrate|fs|sr|(?<![a-z] )rate)"
+    r"(?:[ _]?[(\[]?k?hz[)\]]?)?"
+)
 _RATE = re.compile(rf"(?<![a-z]){_RATE_NAME}[\s:=;,|\"]+(?P<value>\d[\d.,e+]*)[\s;,\"]*(?:khz)?")
 
 

@@ -1,0 +1,42 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Speed
+#
+# How soon an answer comes decides whether anyone reruns anything. `make benchmark` measures the
+# figures below and writes `book/results/speed.json`.
+
+# %%
+import json
+
+from faultcl_lib.publish.display import say, table
+from faultcl_lib.storage import book_sources
+
+path = book_sources() / "book/results/speed.json"
+measured = json.loads(path.read_text("utf-8")) if path.exists() else {}
+for title, part in measured.items():
+    say(f"**{title}**")
+    table(
+        part["rows"],
+        f"{part['method']} {part['hardware']}; torch {part['versions']['torch']}.",
+        2,
+        False,
+    )
+
+# %% [markdown]
+# ## Where the time is saved
+#
+# - Tensors keep their channels last. The long convolutions go by FFT, the Sinc layer runs in four
+#   phases, and the first blocks of an IR-A module are one. Batch norms are folded into the weights
+#   for inference. Tests hold outputs and gradients to those of the plain networks in
+#   `benchmarks/plain.py`.
+# - Methods share their first task. One training serves the head, nearest centroids and every noise
+#   level. A frozen extractor's features are computed once.
+# - Windows are offsets into recordings, not copies.
+# - `learn` and `diagnose` with `spectral` or `envelope` do not import PyTorch.
