@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 from faultcl_lib.plots.style import figure, legend_below, looks
 
@@ -14,9 +15,10 @@ def tsne(*sets: np.ndarray, seed: int = 0) -> list[np.ndarray]:
     from sklearn.manifold import TSNE
 
     points = np.concatenate([each.reshape(len(each), -1) for each in sets])
-    points = PCA(min(20, *points.shape), random_state=seed).fit_transform(points)
     perplexity = min(20, (len(points) - 1) / 3)
-    plane = TSNE(perplexity=perplexity, max_iter=350, random_state=seed).fit_transform(points)
+    with threadpool_limits(1):  # on so few points, threads cost more than they save
+        points = PCA(min(20, *points.shape), random_state=seed).fit_transform(points)
+        plane = TSNE(perplexity=perplexity, max_iter=350, random_state=seed).fit_transform(points)
     return np.split(plane, np.cumsum([len(each) for each in sets[:-1]], dtype=int))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from IPython.display import HTML, display
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 from faultcl_lib.data.catalogue import is_simulated, load_recordings, source
 from faultcl_lib.data.recording import Recording
@@ -35,6 +36,7 @@ class Chapter:
         if self.simulated:
             display(HTML(f'<p class="simulated"><strong>{SIMULATED_NOTICE}</strong></p>'))
         s = self.settings("finetune")
+        threadpool_limits(s.threads)  # chapters run side by side
         name = "simulated bearings" if self.simulated else self.dataset
         self.made_by = (
             f"Live run: {name}, {s.split} split, {s.profile} profile, one seed ({s.seed})."

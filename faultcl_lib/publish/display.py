@@ -9,6 +9,7 @@ from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from faultcl_lib.plots.style import as_html
+from faultcl_lib.storage import digest
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -43,7 +44,10 @@ def table(rows: Any, caption: str = "", digits: int = 1, index: bool = True) -> 
 def explore(fig: "go.Figure", caption: str) -> None:
     """Show a figure with a slider: by the book's copy of plotly.js, or by JupyterLab's."""
     config = {"displayModeBar": False, "responsive": True}
-    plot = fig.to_html(config, include_plotlyjs=False, full_html=False, default_height="470px")
+    name = f"plot-{digest(caption)[:8]}"
+    plot = fig.to_html(
+        config, include_plotlyjs=False, full_html=False, default_height="470px", div_id=name
+    )
     page = f'<script src="../{PLOTLY_SCRIPT}"></script><div class="explore">{plot}</div>'
     display({"text/html": page, "application/vnd.plotly.v1+json": fig.to_plotly_json()}, raw=True)
     display(HTML(f'<p class="table-caption">{escape(caption)}</p>'))

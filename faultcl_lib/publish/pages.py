@@ -100,7 +100,13 @@ def execute(
             pass  # damaged: run it again
     source, began = jupytext.read(script), time.perf_counter()
     try:
-        notebook = papermill.execute_notebook(source, None, dict(parameters), progress_bar=False)
+        notebook = papermill.execute_notebook(
+            source,
+            None,
+            dict(parameters),
+            progress_bar=False,
+            extra_arguments=["--log-level=ERROR"],
+        )
     except papermill.PapermillExecutionError as error:
         raise FaultclError(
             f"{script.stem} failed in cell {error.exec_count}: {error.ename}: {error.evalue}"
