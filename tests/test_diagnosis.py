@@ -43,7 +43,9 @@ def test_a_known_fault_is_named_at_another_speed_and_a_new_one_is_not(model, rec
 
 
 @pytest.mark.parametrize("method", sorted({*METHODS} - {"joint"}))
-def test_every_continual_learner_works(method, plant, tmp_path):
+def test_every_continual_learner_works(method, record, tmp_path):
+    for location in ("healthy", "inner", "outer"):
+        record(f"plant/{location}/a.wav", location, seconds=6)
     for i, labels in enumerate((["healthy"], ["inner", "outer"])):
         rows = [f"plant/{label}/a.wav,{label},1800,3.5848,5.4152" for label in labels]
         (manifest := tmp_path / f"{i}.csv").write_text(

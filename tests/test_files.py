@@ -58,7 +58,7 @@ def test_text_as_people_save_it(name, encoding, newline, tmp_path):
     (path := tmp_path / "run.CSV").write_text(text, encoding, newline=newline)
     samples, found = read_file(path)
     assert np.allclose(samples, X)
-    assert found == pytest.approx(rate_hz, rel=1e-4)
+    assert found == (rate_hz and pytest.approx(rate_hz, rel=1e-4))
 
 
 def write_v73(path):
@@ -125,7 +125,7 @@ def test_channels_are_listed_and_chosen_by_name_or_word(tmp_path):
         ("", "empty"),
         ("just words\nand more\n", "no columns of numbers"),
         ("time\n" + lines("{t}"), "no signal"),
-        ("acc\n" + lines("{x}") + "nan\n1\n", "first is sample 601"),
+        ("acc\n" + lines("{x}") + "nan\n1\n", "sample 601"),
         ("t,acc\n" + lines("{t},{x}") + "0.05,\n", "first is sample 601"),
         ("acc\n" + lines("{x}") + "overload\n1\n", "'overload', not a number"),
         ("t,acc\n" + lines("{t},{x}") + "9,1\n", "not evenly spaced"),
@@ -151,7 +151,8 @@ def test_pickles_and_oversized_files_are_refused(tmp_path, monkeypatch):
     "text",
     [
         "file,label,rate_hz,bpfo\nsub/a.npy,inner,12000,3.5\n",
-        "\ufeffOur pumps\r\n\r\nFile; LABEL ;Rate_Hz;BPFO;remark\r\n;;;;\r\nsub\\a.npy; Inner ;12000,0;3,5;ok\r\n",
+        "\ufeffOur pumps\r\n\r\nFile; LABEL ;Rate_Hz;BPFO;remark\r\n;;;;\r\n"
+        "sub\\a.npy; Inner ;12000,0;3,5;ok\r\n",
     ],
 )
 def test_manifests_as_people_save_them(text, tmp_path):

@@ -77,6 +77,8 @@ def test_fast_networks_match_plain_ones_in_outputs_and_gradients(name, length):
     ours = network(name, dropout=0).double()
     theirs = (plain.SincNet(3) if name == "sincnet" else plain.InceptionResNet(3, 0)).double()
     pairs = matched_parameters(ours, theirs)
+    if name == "inception":  # flatten the pooled map position by position, as ours does
+        theirs.classifier[0].register_forward_hook(lambda module, inputs, output: output.mT)
 
     def joined(tensors, like):
         return torch.cat([t.flatten() for t in tensors]).view_as(like)

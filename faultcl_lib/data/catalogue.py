@@ -85,7 +85,8 @@ def load_test_recordings(settings: DataSettings, labels: set[str]) -> list[Recor
     defaults = dataset_defaults(str(settings.test_dataset))
     shared = settings.model_dump(include={"channel", "rate_hz"} & set(defaults))
     rigs = {"rig": "both"} if "rig" in defaults else {}
-    found = load_recordings(DataSettings(**defaults | shared | rigs | {"label": settings.label}))
+    values = defaults | shared | rigs | {"label": settings.label}
+    found = load_recordings(DataSettings.model_validate(values))
     if not (kept := [recording for recording in found if recording.label in labels]):
         raise FaultclError(
             f"{settings.test_dataset} has none of the labels {sorted(labels)}. "
@@ -99,4 +100,4 @@ def fetch(dataset: str, **settings: Any) -> list[Recording]:
     defaults = dataset_defaults(dataset)
     rigs = {"rig": "both"} if "rig" in defaults else {}
     with originals.any_size():
-        return load_recordings(DataSettings(**defaults | rigs | settings))
+        return load_recordings(DataSettings.model_validate(defaults | rigs | settings))

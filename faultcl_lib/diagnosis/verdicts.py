@@ -82,11 +82,9 @@ def _judge(model: Model, windows: Windows) -> Stretch:
         note = f"sounds like {nearest}, but at {level:.1f} times the learned level"
     if not note and votes <= len(windows) / 2:
         note = "its windows disagree"
-    times = (windows.start[[0, -1]] + [0, windows.length]) / model.rate_hz
+    start, end = ((windows.start[[0, -1]] + [0, windows.length]) / model.rate_hz).tolist()
     label, agreement = UNKNOWN if note else nearest, votes / len(windows)
-    return Stretch(
-        *times.tolist(), label, nearest, agreement, level, gap_db, note, reference, spectrum
-    )
+    return Stretch(start, end, label, nearest, agreement, level, gap_db, note, reference, spectrum)
 
 
 def _verdict(model: Model, recording: Recording) -> Verdict:

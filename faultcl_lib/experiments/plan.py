@@ -59,8 +59,8 @@ class Plan(BaseModel):
 
     def jobs(self, folder: Path) -> list[Job]:
         """Every run, checked. Paths of datasets are relative to ``folder``."""
-        factors = (self.seeds, self.variants, *self.grid.values(), range(self.draws))
-        count = math.prod(map(len, factors))
+        points_count = math.prod(map(len, self.grid.values()))
+        count = len(self.seeds) * len(self.variants) * points_count * self.draws
         if not 0 < count <= MOST_RUNS or [] in self.random.values():
             raise FaultclError(
                 f"A sweep has 1 to {MOST_RUNS} runs and no empty list: {count} runs."
@@ -80,7 +80,7 @@ class Plan(BaseModel):
         points = [
             dict(zip(self.grid, p, strict=True)) for p in itertools.product(*self.grid.values())
         ]
-        jobs = []
+        jobs = {}  # a variant that overrides the grid is run once
         # Seeds vary fastest: runs side by side then do not wait for each other's first task.
         for variant, point, draw, seed in itertools.product(
             self.variants, points, draws, self.seeds
@@ -97,8 +97,9 @@ class Plan(BaseModel):
                 if key in given and (folder / str(given[key])).exists()
             }
             settings = make_settings(**given | paths)
-            jobs.append(Job(name, given, settings, tuple(ratios(self.snr_db))))
-        return jobs
+            job = Job(name, given, settings, tuple(ratios(self.snr_db)))
+            jobs[name, settings.model_dump_json()] = job
+        return list(jobs.values())
 
 
 def read_plan(path: Path) -> list[Job]:

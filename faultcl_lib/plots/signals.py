@@ -54,7 +54,7 @@ def envelope_evidence(recordings: Sequence[Recording]) -> Figure:
         highest = 1.1 * HARMONICS[-1] * max(faults.values())
         signal = recording.signal[: round(5 * rate_hz)]
         bands = envelope_spectra(signal, rate_hz, recording.rpm or 0, highest)
-        best = max(bands, key=lambda band: max(line_strength(*band, o) for o in faults.values()))
+        best = max(bands, key=lambda b: max(line_strength(b[0], b[1], o) for o in faults.values()))
         for (name, order), colour, dash in zip(
             faults.items(), COLOURS[1:], ("--", ":", "-."), strict=False
         ):

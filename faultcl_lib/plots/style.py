@@ -10,6 +10,7 @@ import matplotlib as mpl
 import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, with Tol's indigo and wine for the ninth and tenth label
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
@@ -18,7 +19,7 @@ MARKERS = "osD^vPX*<>"
 WIDTH_INCHES = 6.4  # narrow enough for the text to be legible on a phone
 STYLE: dict[Any, Any] = {
     **sns.axes_style("ticks"),
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler("color", COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 11,

@@ -29,7 +29,7 @@ def _unpacked() -> dict[str, Path]:
     """Unpacked files under ``FAULTCL_DATA``, known by their name or by their struct's."""
     from scipy.io import whosmat
 
-    found = {}
+    found: dict[str, Path] = {}
     for path in originals.local_files():
         names = [path.stem] if path.suffix.lower() == ".mat" else []
         if names and not _NAME.fullmatch(path.stem):

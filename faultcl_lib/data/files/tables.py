@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _HEAD_LINES = 300  # metadata may fill most of these
 _MOST_CHANNELS = 255  # a wider table holds one window a row
+# An empty row is skipped, but one that says "nan" is a lost sample and must be reported.
+_BLANK_ALONE: dict[str, Any] = {"keep_default_na": False, "na_values": [""]}
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _CLOCK = re.compile(r"([\d./-]{8,10}[ T])?\d{1,2}:\d\d:\d\d([.,]\d+)?(Z|[-+][\d:]+)?")
 
@@ -32,7 +34,9 @@ def read_text(path: Path) -> str:
 
 def split_line(line: str, separator: str) -> list[str]:
     """The cells of a line. A space as the separator stands for any run of white space."""
-    cells = line.split() if separator == " " else next(csv.reader([line], delimiter=separator), [])
+    if separator == " ":  # a header may stand behind a comment sign
+        return re.sub(r"^\s*[#%]\s+(?=[^\W\d])", "", line).split()
+    cells = next(csv.reader([line], delimiter=separator), [])
     return [cell.strip() for cell in cells]
 
 
@@ -96,11 +100,12 @@ def _contents(table: "pd.DataFrame", names: list[str], above: list[str], decimal
     contents = Contents(rate_hz=next(filter(None, map(stated_rate, above)), None))
     columns = [_numbers(table[i], name, decimal) for i, name in enumerate(names) if name]
     if len(columns) > _MOST_CHANNELS:
-        if np.array_equal(np.diff(columns[0][1]), np.ones(len(table) - 1)):
-            columns = columns[1:]  # row numbers
         windows = np.column_stack([values for _, values in columns])
-        counts = np.array_equal(windows[0], windows[0, 0] + np.arange(len(columns)))
-        add_array(contents, "", windows[1:] if counts else windows)  # column numbers as a header
+        if (np.diff(windows[0, 1:]) == 1).all():
+            windows = windows[1:]  # column numbers as a header
+        if (np.diff(windows[:, 0]) == 1).all():
+            windows = windows[:, 1:]  # row numbers
+        add_array(contents, "", windows)
     else:
         contents.series = dict(columns)
     return contents
@@ -138,6 +143,7 @@ def read_delimited(path: Path) -> Contents:
         text.readline()
     options: dict[str, Any] = {"sep": r"\s+" if separator == " " else separator, "decimal": decimal}
     width = max(map(len, rows[start:]))
+    options |= _BLANK_ALONE
     table = pd.read_csv(
         text, names=range(width), skipinitialspace=True, low_memory=False, comment="#", **options
     )
@@ -149,7 +155,8 @@ def read_spreadsheet(path: Path) -> Contents:
     import pandas as pd
 
     found = {}
-    for sheet, table in pd.read_excel(path, None, header=None, engine="calamine").items():
+    sheets = pd.read_excel(path, None, header=None, engine="calamine", **_BLANK_ALONE)
+    for sheet, table in sheets.items():
         head = table.head(_HEAD_LINES).astype("string").fillna("").to_numpy().tolist()
         rows = [[cell.strip() for cell in row] for row in head]
         if sum(map(_is_data, rows)) > len(rows) // 4 > 4:
