@@ -16,10 +16,12 @@ parts:
       - file: notebooks/02_inception
       - file: notebooks/03_rremind
       - file: notebooks/04_features
+      - file: book/rremind_tables
   - caption: "New faults: MCIL"
     chapters:
       - file: notebooks/05_mcil
       - file: notebooks/06_noise
+      - file: book/mcil_tables
   - caption: Beyond the papers
     chapters:
       - file: notebooks/07_buffer

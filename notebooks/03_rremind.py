@@ -27,13 +27,11 @@ settings = {}  # any other setting, such as {"epochs": 2}
 import numpy as np
 
 from faultcl_lib.experiments import metrics
-from faultcl_lib.experiments.ledger.claims import TABLE_6
 from faultcl_lib.memory.quantiser import ProductQuantiser
 from faultcl_lib.plots.diagrams import diagram
 from faultcl_lib.plots.results import accuracy_matrices, lines
 from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import say, show, table
-from faultcl_lib.publish.results import Published
 
 book = Chapter("hit_sm", dataset, profile, seed, settings)
 book.base = {"network": "inception", "codebooks": codebooks, "buffer_size": buffer_size} | book.base
@@ -171,23 +169,9 @@ say(
 )
 
 # %% [markdown]
-# The paper's Table 6 removes or replaces one part at a time. Here it is beside our published runs,
-# which the [ledger](../book/ledger.ipynb) turns into verdicts.
-
-# %% tags=["figure"]
-table_6 = Published("table6")
-if table_6.present():
-    for i, column in enumerate(("paper_acc", "paper_bwt")):
-        table_6.runs[column] = [TABLE_6[name][i] for name in table_6.runs["name"]]
-    columns = {
-        "mean_accuracy": "Acc",
-        "bwt": "BWT",
-        "paper_acc": "Paper's Acc",
-        "paper_bwt": "Paper's BWT",
-    }
-    table_6.table(["name"], columns, "The paper's columns are on Paderborn.")
-
-# %% [markdown]
+# [R-REMIND's tables](../book/rremind_tables.ipynb) repeats the paper's comparisons over five seeds,
+# and varies the buffer's settings.
+#
 # ## Differences from the paper
 #
 # - It does not say what is quantised. Like REMIND, we code each position of the map with one shared

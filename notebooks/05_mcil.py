@@ -29,7 +29,7 @@ from scipy.signal import firwin
 from faultcl_lib.memory.herding import herd, unit_length
 from faultcl_lib.models.sincnet import SincConv
 from faultcl_lib.plots.diagrams import diagram
-from faultcl_lib.plots.results import accuracy_by_task, confusions, lines
+from faultcl_lib.plots.results import accuracy_by_task, confusions
 from faultcl_lib.plots.style import figure, legend_below
 from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import say, show, table
@@ -169,19 +169,8 @@ book.show(
     "Accuracy against tasks learned, with and without exemplars and nearest centroids.",
 )
 table(
-    {
-        "Mean accuracy (%)": {name: r.mean_accuracy for name, r in results.items()},
-        "Classifying the last test (ms)": {
-            n: 1000 * r.predict_seconds[-1] for n, r in results.items()
-        },
-    },
+    {"Mean accuracy (%)": {name: r.mean_accuracy for name, r in results.items()}},
     f"The mean leaves out the first task, as the paper does. {book.made_by}",
-)
-curves = {f"task {i + 1}": losses for i, losses in enumerate(ncc.losses) if i % 2 == 0}
-book.show(
-    lines(curves, "Epoch", "Training loss"),
-    "Training curves of every other task, with plain batches (the paper's Figure 3).",
-    "Loss against epoch for several tasks.",
 )
 
 # %% [markdown]
@@ -214,14 +203,8 @@ by = ["exemplars", "selection", "classifier"]
 Published("mcil_cwru").table(by, {"mean_accuracy": ""}, "Mean accuracy (%).", across=True, digits=2)
 
 # %% [markdown]
-# For its motors we have UOEMD in place of AMCF, on a shorter schedule.
-
-# %% tags=["figure"]
-Published("mcil_uoemd").table(
-    by, {"mean_accuracy": ""}, "Mean accuracy (%).", across=True, digits=2
-)
-
-# %% [markdown]
+# [MCIL's tables and figures](../book/mcil_tables.ipynb) has the rest of its experiments.
+#
 # ## Differences from the paper
 #
 # - Our copy lacks its Table 3, so the network is a reconstruction: 30 filters each of 101, 51 and

@@ -50,7 +50,8 @@ class Published:
             if across:
                 order = [rows.index.droplevel(-1).unique(), rows.index.unique(-1)]
                 rows = rows.iloc[:, 0].unstack().reindex(index=order[0], columns=order[1])
-            table(rows, self.caption(f"{caption} Mean ± standard deviation."))
+            several = self.runs["seed"].nunique() > 1
+            table(rows, self.caption(caption + " Mean ± standard deviation." * several))
 
     def show(self, draw: Callable[[pd.DataFrame], Figure], caption: str, alt: str) -> None:
         """Draw a figure of the runs."""

@@ -1,5 +1,6 @@
 """What the two papers claim."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -63,6 +64,22 @@ _cwru = partial(Claim, own_data="cwru", sweeps=("exact_cwru", "mcil_cwru", "mcil
 _noise = partial(Claim, own_data="cwru", sweeps=("exact_cwru", "mcil_noise", "mcil_cwru_short"))
 _motors = partial(Claim, own_data="amcf", sweeps=("mcil_uoemd",))
 
+
+def _table_4(claim: Callable[..., Claim], dataset: str) -> list[Claim]:
+    chosen = {"dataset": dataset, "learning_rate": 0.001, "batch_size": 30}
+    changes = [("learning_rate", 0.01), ("learning_rate", 0.0001), ("batch_size", 50)]
+    return [
+        claim(
+            f"{name.replace('_', ' ').capitalize()} {chosen[name]} is above {other}",
+            "yes",
+            of=chosen,
+            against={name: other},
+            sweeps=("mcil_table4",),
+        )
+        for name, other in changes
+    ]
+
+
 MCIL_CWRU = [
     _cwru("1 exemplar: accuracy", "above 93", of=_mcil(1), bound=93),
     _cwru("1 exemplar: lead over FT+R", "at least 6.27", of=_mcil(1), against=_FT_R, bound=6.27),
@@ -90,7 +107,8 @@ MCIL_CWRU = [
         of=_mcil(5),
         against={"selection": "random"},
     ),
-    _cwru("Training on all data", "100.00", of=_FULL, bound=99.5),
+    _cwru("Training on all data", "100.00", of=_FULL, bound=99.5, sweeps=("mcil_full",)),
+    *_table_4(_cwru, "cwru"),
     _noise("SNR 5: accuracy", "above 94", of=_mcil(5), measure="5 dB", bound=94),
     *(
         _noise(f"SNR {db}: above {name}", "yes", of=_mcil(5), against=other, measure=f"{db} dB")
@@ -104,6 +122,14 @@ MCIL_MOTORS = [
     _motors("1 exemplar: lead over FT+R", "at least 20", of=_mcil(1), against=_FT_R, bound=20),
     _motors("5 exemplars: accuracy", "98.32", of=_mcil(5), bound=98),
     _motors("5 exemplars: lead over FT+R", "+5.07", of=_mcil(5), against=_FT_R),
+    _motors("Training on all data", "99.38", of=_FULL, bound=99),
+    _motors(
+        "1 exemplar: FT+R is better over 6 phases than over 2",
+        "yes",
+        of=_mcil(1, **_FT_R),
+        against={"phases": 2},
+    ),
+    _motors("10 exemplars: accuracy", "98.85", of=_mcil(10), bound=98.5),
     _motors("10 exemplars: lead over FT+R", "+3.79", of=_mcil(10), against=_FT_R),
     _motors(
         "1 exemplar: herding is above random",
@@ -112,5 +138,10 @@ MCIL_MOTORS = [
         against={"selection": "random"},
     ),
     _motors("SNR 5: accuracy", "above 92", of=_mcil(5), measure="5 dB", bound=92),
-    _motors("SNR 5: above the head", "yes", of=_mcil(5), against=_FT_H, measure="5 dB"),
+    *(
+        _motors(f"SNR {db}: above {name}", "yes", of=_mcil(5), against=other, measure=f"{db} dB")
+        for name, other in (("the head", _FT_H), ("training on all data", _FULL))
+        for db in (5, 10)
+    ),
+    *_table_4(_motors, "uoemd"),
 ]

@@ -56,9 +56,10 @@ def schedule(runs: pd.DataFrame) -> str:
 
     trained = runs[runs["train_steps"] > 0]
     epochs = f", {among('epochs', trained)} epochs" if len(trained) else ""
+    seeds = f"{count} seeds" if (count := runs["seed"].nunique()) > 1 else "one seed"
     return (
         f"{among('dataset')}, {among('split')} split, {among('profile')} profile with "
-        f"{among('windows_per_class')} windows a class{epochs}, {runs['seed'].nunique()} seeds"
+        f"{among('windows_per_class')} windows a class{epochs}, {seeds}"
     )
 
 
