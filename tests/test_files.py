@@ -1,3 +1,5 @@
+import re
+
 import h5py
 import numpy as np
 import pandas as pd
@@ -45,6 +47,10 @@ TEXTS = {
         12000,
     ),
     "empty rows": ("time,acc,\n,,\n" + lines("{t:.9f},{x},\n") + ",,\n", 12000),
+    "minus signs": ("time,acc\n" + lines("{t:.9f},{x}").replace("-", "\u2212"), 12000),
+    "dashes for units": ("time,acc\n-,-\n" + lines("{t:.9f},{x}"), 12000),
+    "metadata and no header": ("Device,DAQ\nGain,10\n" + lines("{t:.9f},{x}"), None),
+    "comment at the end": ("acc\n" + lines("{x}") + "# stopped at 12:30\n", None),
     "text column": ("time,acc,state\n" + lines("{t:.9f},{x},OK"), 12000),
 }
 
@@ -128,6 +134,10 @@ def test_channels_are_listed_and_chosen_by_name_or_word(tmp_path):
         ("acc\n" + lines("{x}") + "nan\n1\n", "sample 601"),
         ("t,acc\n" + lines("{t},{x}") + "0.05,\n", "first is sample 601"),
         ("acc\n" + lines("{x}") + "overload\n1\n", "'overload', not a number"),
+        ("acc\n" + lines("{x}") + "#DIV/0!\n1\n", "sample 601"),
+        ("t,acc\n0,n/a\n" + lines("{t},{x}"), "sample 1 of column 'acc'"),
+        ("t,acc\n,1\n" + lines("{t},{x}"), "'t' has no value at sample 1"),
+        ("acc,temp\n" + re.sub(r"-([\d.]+)", r"(\1)", lines("{x},20")), "column 'acc'"),
         ("t,acc\n" + lines("{t},{x}") + "9,1\n", "not evenly spaced"),
     ],
     ids=lambda value: value[:12],

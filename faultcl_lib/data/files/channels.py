@@ -47,6 +47,8 @@ def _rate_of(name: str, times: np.ndarray, unit: str | None) -> float | None:
     """The rate of a time column, if it is precise enough to give one."""
     if (unit := (unit or "s").replace("seconds", "s").replace("sec", "s")) not in _SECONDS:
         return None
+    if not (finite := np.isfinite(times)).all():
+        raise FaultclError(f"the time column {name!r} has no value at sample {finite.argmin() + 1}")
     step = (times[-1] - times[0]) / (len(times) - 1)
     steps = np.diff(times)
     resolution = steps[steps > 0].min(initial=np.inf) if (steps == 0).any() else step
@@ -72,7 +74,7 @@ def choose(contents: Contents, channel: str | None) -> tuple[np.ndarray, float |
             signals[name] = values
         elif (
             (time := _TIME.fullmatch(short))
-            and values[0] < values[-1]
+            and (values[0] < values[-1] or not np.isfinite(values).all())
             and (time["unit"] in (None, *_SECONDS) or _is_ramp(values))
         ):
             counts_rows = time["unit"] is None and (np.diff(values) == 1).all()

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,11 +18,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _HEAD_LINES = 300  # metadata may fill most of these
+_TELLING_ROWS = 40
 _MOST_CHANNELS = 255  # a wider table holds one window a row
 # An empty row is skipped, but one that says "nan" is a lost sample and must be reported.
 _BLANK_ALONE: dict[str, Any] = {"keep_default_na": False, "na_values": [""]}
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _CLOCK = re.compile(r"([\d./-]{8,10}[ T])?\d{1,2}:\d\d:\d\d([.,]\d+)?(Z|[-+][\d:]+)?")
+_DAMAGED = re.compile(r"\d|^(#.*|n/?a|nan|[-+]?inf|null|-*)$", re.IGNORECASE)  # or a sound number
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # but not a spreadsheet's #DIV/0!
+_UNIT = re.compile(r"[(\[]?([mu\u00b5n]?s|sec|m?g|m?v|m+/s.{0,2}|-)?[)\]]?", re.IGNORECASE)
 
 
 def read_text(path: Path) -> str:
@@ -45,36 +50,42 @@ def _is_data(cells: Sequence[str]) -> bool:
     return bool(filled) and all(_NUMBER.fullmatch(c) or _CLOCK.fullmatch(c) for c in filled)
 
 
-def _layout(rows: list[list[str]]) -> tuple[int, list[str]]:
-    """The row at which the samples start, and the columns' names."""
-    filled = [i for i, cells in enumerate(rows) if any(cells)]
-
-    def pattern(i: int) -> list[bool]:
-        numeric = [bool(cell) and _is_data([cell]) for cell in rows[i]]
-        return numeric[
-            : max((j + 1 for j, is_number in enumerate(numeric) if is_number), default=0)
-        ]
-
-    # The samples start where numbers first fill the same columns as they mostly do.
-    patterns = [pattern(i) for i in filled]
-    usual = max(patterns[-9:], key=patterns[-9:].count, default=[])
-    if not usual:
+def _start(rows: list[list[str]]) -> tuple[int, list[bool]]:
+    """The first row of samples among filled rows, and which columns hold numbers."""
+    numeric = [{j for j, cell in enumerate(cells) if _is_data([cell])} for cells in rows]
+    # A column with a few numbers is a damaged channel, to be reported, and not one of text.
+    last = numeric[len(rows) // 2 :][-_TELLING_ROWS:]
+    columns = {j for j, n in Counter(j for row in last for j in row).items() if n > len(last) / 10}
+    if not columns:
         raise FaultclError("it holds no columns of numbers")
-    same = [each == usual for each in patterns]
-    first = next(k for k in range(len(same)) if all(same[k : k + 3]) or not any(same[k + 1 :]))
-    while first and len(patterns[first - 1]) == len(usual) and _is_data(rows[filled[first - 1]]):
-        first -= 1
+
+    def is_sample(i: int) -> bool:  # a line of metadata has a word where a number belongs
+        cells = [rows[i][j] for j in columns if j < len(rows[i])]
+        fits = len(cells) == len(columns) and not stated_rate(" ".join(rows[i]))
+        return fits and bool(numeric[i] & columns) and all(map(_DAMAGED.search, cells))
+
+    samples = [is_sample(i) for i in range(len(rows))]
+    first = next(
+        i for i in range(len(rows)) if all(samples[i : i + 3]) or not any(samples[i + 1 :])
+    )
+    return first, [j in columns for j in range(max(columns) + 1)]
+
+
+def _layout(rows: list[list[str]]) -> tuple[int, list[str]]:
+    """The row at which the samples start, and the names of the columns that hold numbers."""
+    filled = [i for i, cells in enumerate(rows) if any(cells)]
+    first, numeric = _start([rows[i] for i in filled])
     above = [rows[i] for i in filled[max(0, first - 2) : first]]
-    above = [cells for cells in above if len(cells) >= len(usual) and not _is_data(cells)]
-    names = [""] * len(usual)
+    above = [cells for cells in above if len(cells) >= len(numeric) and not _is_data(cells)]
+    names = [""] * len(numeric)
     if above and not stated_rate(" ".join(above[-1])):
-        names = above[-1][: len(usual)]
-        units = r"[(\[]?([mu\u00b5n]?s|sec|m?g|m?v|m+/s.{0,2}|-)?[)\]]?"
-        if len(above) == 2 and all(re.fullmatch(units, name.lower()) for name in names):
-            names = [f"{a} ({u.strip('()[]')})" for a, u in zip(above[0], names, strict=False)]
+        names = above[-1][: len(numeric)]
+        if len(above) == 2 and all(_UNIT.fullmatch(name) for name in names):
+            pairs = zip(above[0], (unit.strip("()[]-") for unit in names), strict=False)
+            names = [f"{name} ({unit})" if unit else name for name, unit in pairs]
     names = [name.lstrip("#% ") or name or str(i + 1) for i, name in enumerate(names)]
     names = [f"{name} {i + 1}" if names.count(name) > 1 else name for i, name in enumerate(names)]
-    return filled[first], [name if keep else "" for name, keep in zip(names, usual, strict=True)]
+    return filled[first], [name if keep else "" for name, keep in zip(names, numeric, strict=True)]
 
 
 def _numbers(column: "pd.Series", name: str, decimal: str) -> tuple[str, np.ndarray]:
@@ -132,7 +143,7 @@ def read_delimited(path: Path) -> Contents:
     """CSV or text, with any common separator, decimal commas, and lines above the header."""
     import pandas as pd
 
-    text = io.StringIO(read_text(path), newline=None)
+    text = io.StringIO(read_text(path).replace("\u2212", "-"), newline=None)  # the minus sign
     lines = [line for _, line in zip(range(_HEAD_LINES), text, strict=False)]
     separator = _separator(lines)
     rows = [split_line(line, separator) for line in lines]
@@ -144,8 +155,9 @@ def read_delimited(path: Path) -> Contents:
     options: dict[str, Any] = {"sep": r"\s+" if separator == " " else separator, "decimal": decimal}
     width = max(map(len, rows[start:]))
     options |= _BLANK_ALONE
+    body = io.StringIO(_COMMENT.sub("", text.read()))
     table = pd.read_csv(
-        text, names=range(width), skipinitialspace=True, low_memory=False, comment="#", **options
+        body, names=range(width), skipinitialspace=True, low_memory=False, **options
     )
     return _contents(table, names, lines[:start], decimal)
 
