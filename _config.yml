@@ -13,5 +13,6 @@ sphinx:
   extra_extensions: [sphinx-mathjax-offline]
   config:
     myst_heading_anchors: 2
+    html_theme_options: {navbar_persistent: []}  # the side bar has the search
     nb_mime_priority_overrides: [[html, application/vnd.plotly.v1+json, null]]
     suppress_warnings: [mystnb.unknown_mime_type]

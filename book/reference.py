@@ -60,7 +60,7 @@ table({"Meaning": meanings} | {method: values(method, data) for method, data in 
 
 # %%
 profiles = {f"{m}, {p}": values(m, d, p) for m, d in pairs for p in ("paper", "quick", "tiny")}
-names = "windows_per_class epochs batch_size first_learning_rate learning_rate schedule weight_decay balanced codebook_size"
+names = "windows_per_class epochs batch_size first_learning_rate learning_rate schedule weight_decay balanced normalise_ncc codebook_size"
 table({title: {name: each[name] for name in names.split()} for title, each in profiles.items()})
 
 # %% [markdown]

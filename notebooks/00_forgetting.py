@@ -17,7 +17,7 @@
 # any method between a lower and an upper bound.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 phases = 2  # tasks after the first
@@ -46,7 +46,10 @@ book = Chapter("cwru", dataset, profile, seed, settings)
 states = len({recording.label for recording in book.recordings()})
 book.base["phases"] = min(phases, max(1, states - 2))
 stream = book.stream()
-table([{"Brings": t.name, "Training windows": len(t.train)} for t in stream.tasks], index=False)
+table(
+    [{"Brings": t.name, "Training windows": len(t.train)} for t in stream.tasks],
+    index=False,
+)
 
 # %% [markdown]
 # ## The failure, by hand

@@ -16,7 +16,7 @@
 # how tasks are formed.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 settings = {}  # any other setting, such as {"epochs": 2}
@@ -52,7 +52,12 @@ book = Chapter("cwru", dataset, profile, seed, settings)
 # %%
 recordings = book.recordings()
 rows = [
-    {"Recording": r.name, "Rate (Hz)": int(r.rate_hz), "Seconds": r.seconds, "RMS": r.signal.std()}
+    {
+        "Recording": r.name,
+        "Rate (Hz)": int(r.rate_hz),
+        "Seconds": r.seconds,
+        "RMS": r.signal.std(),
+    }
     for r in recordings[:12]
 ]
 table(rows, "The first recordings, as stored.", digits=2, index=False)
@@ -105,7 +110,9 @@ def leaked_percent(stream):
     for source, start in zip(train.source, train.start, strict=True):
         seen[source][start : start + train.length] = True
     pairs = zip(test.source, test.start, strict=True)
-    return 100 * np.mean([seen[source][start : start + test.length] for source, start in pairs])
+    return 100 * np.mean(
+        [seen[source][start : start + test.length] for source, start in pairs]
+    )
 
 
 leaks = {split: leaked_percent(each) for split, each in streams.items()}
@@ -140,7 +147,12 @@ except FaultclError as error:
 
 # %%
 rows = [
-    {"Brings": t.name, "Train": len(t.train), "Validation": len(t.validation), "Test": len(t.test)}
+    {
+        "Brings": t.name,
+        "Train": len(t.train),
+        "Validation": len(t.validation),
+        "Test": len(t.test),
+    }
     for t in stream.tasks
 ]
 table(rows, book.made_by, index=False)
@@ -155,7 +167,8 @@ table(rows, book.made_by, index=False)
 
 # %%
 simulated = {
-    f"simulated {where}": simulate(where).signal[:1024] for where in ("healthy", "outer", "inner")
+    f"simulated {where}": simulate(where).signal[:1024]
+    for where in ("healthy", "outer", "inner")
 }
 
 # %% tags=["figure"]
@@ -190,7 +203,9 @@ show(
 prediction = None
 
 # %% tags=["solution"]
-prediction = 2 * 12_000 // 1024  # a class's test score rests on this many independent windows
+prediction = (
+    2 * 12_000 // 1024
+)  # a class's test score rests on this many independent windows
 
 # %% tags=["check"]
 assert prediction == len(range(0, 24_000 - 1023, 1024))
@@ -209,7 +224,9 @@ def my_standardise(x):
 
 
 # %% tags=["check"]
-assert np.allclose(my_standardise(train[:5].array()), standardise(train[:5].array()), atol=1e-4)
+assert np.allclose(
+    my_standardise(train[:5].array()), standardise(train[:5].array()), atol=1e-4
+)
 
 # %% [markdown]
 # **Investigate.** Does the random split still leak with few windows? Fill `by_count` with the
@@ -220,9 +237,13 @@ by_count = {}
 
 # %% tags=["solution"]
 by_count = {
-    n: leaked_percent(book.stream(split="random", windows_per_class=n)) for n in (10, 100, 1000)
+    n: leaked_percent(book.stream(split="random", windows_per_class=n))
+    for n in (10, 100, 1000)
 }
-table({"Leaked (%)": by_count}, "With n windows of length L from N samples, about 1 - exp(-nL/N).")
+table(
+    {"Leaked (%)": by_count},
+    "With n windows of length L from N samples, about 1 - exp(-nL/N).",
+)
 
 # %% tags=["check"]
 assert by_count[10] <= by_count[100] <= by_count[1000]

@@ -16,7 +16,7 @@
 # in a stream of conditions.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 settings = {}  # any other setting, such as {"epochs": 2}
@@ -32,7 +32,7 @@ from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import say, show, table
 
 book = Chapter("hit_sm", dataset, profile, seed, settings)
-book.base.setdefault("network", "inception")
+book.base = {"network": "inception"} | book.base
 
 # %% [markdown]
 # ## One module, four widths
@@ -46,12 +46,24 @@ book.base.setdefault("network", "inception")
 # so that a module with nothing to add can pass its input on. The paper calls this IR-A.
 
 # %% tags=["figure"]
-boxes = {"input, C channels": (2, 0, "data"), "mix: conv 1, C": (1.5, 3, "trained")}
-boxes |= {"add, ReLU": (4, 3, "fixed"), "shortcut": (4, 1, "data")}
-boxes |= {f"{branch}: conv 1": (i, 1, "trained") for i, branch in enumerate("abcd")}
-boxes |= {f"conv {size}": (i, 2, "trained") for i, size in enumerate((3, 5, 7), start=1)}
+boxes = {
+    "input, C channels": (1.5, -0.4, "data"),
+    "mix: conv 1, C": (1.5, 3.4, "trained"),
+}
+boxes |= {"add, ReLU": (4, 3.4, "fixed"), "shortcut": (4, 1, "data")}
+boxes |= {
+    f"{branch}: conv 1": (i, 1, "trained")
+    for i, branch in enumerate("bcd", start=1)
+}
+boxes |= {"a: conv 1": (-0.3, 1.4, "trained")}
+boxes |= {
+    f"conv {size}": (i, 1.8, "trained") for i, size in enumerate((3, 5, 7), start=1)
+}
 paths = [["input", "a:", "mix", "add"], ["input", "shortcut", "add"]]
-paths += [["input", f"{b}:", f"conv {k}", "mix"] for b, k in zip("bcd", (3, 5, 7), strict=True)]
+paths += [
+    ["input", f"{b}:", f"conv {k}", "mix"]
+    for b, k in zip("bcd", (3, 5, 7), strict=True)
+]
 show(
     diagram(boxes, paths, 3),
     "The IR-A module. Each block in a branch has C/2 channels, batch norm and ReLU.",
@@ -68,7 +80,9 @@ module, x = InceptionA(32).eval(), torch.randn(2, 160, 32)
 
 a, b, c, d = module.entry(x).chunk(4, dim=2)
 three, five, seven = module.branches
-by_hand = torch.relu(x + module.mix(torch.cat([a, three(b), five(c), seven(d)], dim=2)))
+by_hand = torch.relu(
+    x + module.mix(torch.cat([a, three(b), five(c), seven(d)], dim=2))
+)
 
 assert torch.allclose(by_hand, module(x), atol=1e-5)
 
@@ -84,12 +98,18 @@ assert torch.allclose(by_hand, module(x), atol=1e-5)
 
 # %%
 network = make_learner(book.settings("rremind")).network
-x, shapes = torch.zeros(1, 2560), {}
+x, shapes = torch.zeros(1, 2560), []
 for name, layer in [*network.extractor.named_children(), ("average", network.pool)]:
     x = layer(x)
     weights = sum(p.numel() for p in layer.parameters())
-    shapes[name] = {"Positions": x.shape[1], "Channels": x.shape[2], "Weights": weights}
-table(shapes, "a1 to a10 are IR-A modules, and b1 and b2 IR-B.")
+    shapes.append(
+        {
+            "Layer": name,
+            "Positions, channels": tuple(x.shape[1:]),
+            "Weights": weights,
+        }
+    )
+table(shapes, "a1 to a10 are IR-A modules, and b1 and b2 IR-B.", index=False)
 
 # %% [markdown]
 # ## How far does a feature see?
@@ -127,7 +147,11 @@ finetune = book.run("finetune")
 
 # %% tags=["figure"]
 book.show(
-    lines(dict(zip(finetune.tasks, finetune.losses, strict=True)), "Epoch", "Training loss"),
+    lines(
+        dict(zip(finetune.tasks, finetune.losses, strict=True)),
+        "Epoch",
+        "Training loss",
+    ),
     "The loss within each task.",
     "One loss curve for each task.",
 )
@@ -188,7 +212,9 @@ def ir_a_weights(c): ...
 # %% tags=["solution"]
 def ir_a_weights(c):
     half = c // 2
-    return 4 * c * half + (3 + 5 + 7) * half * half + 7 * 2 * half + (4 * half + 1) * c
+    return (
+        4 * c * half + (3 + 5 + 7) * half * half + 7 * 2 * half + (4 * half + 1) * c
+    )
 
 
 # %% tags=["check"]
@@ -202,7 +228,10 @@ assert ir_a_weights(64) == sum(p.numel() for p in InceptionA(64).parameters())
 fewest = None
 
 # %% tags=["solution"]
-fields = {n: receptive_field([(9, 8), (2, 2), *([(7, 1)] * n + [(7, 2)]) * 2]) for n in range(7)}
+fields = {
+    n: receptive_field([(9, 8), (2, 2), *([(7, 1)] * n + [(7, 2)]) * 2])
+    for n in range(7)
+}
 fewest = min(n for n, size in fields.items() if size >= 1430)
 say(f"{fewest} modules a stage give {fields[fewest]:,} samples.")
 

@@ -16,7 +16,7 @@
 # original REMIND.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 codebooks = 32  # bytes for each position of the feature map
@@ -34,7 +34,11 @@ from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import say, show, table
 
 book = Chapter("hit_sm", dataset, profile, seed, settings)
-book.base = {"network": "inception", "codebooks": codebooks, "buffer_size": buffer_size} | book.base
+book.base = {
+    "network": "inception",
+    "codebooks": codebooks,
+    "buffer_size": buffer_size,
+} | book.base
 
 # %% [markdown]
 # ## The obstacle: features are larger than signals
@@ -44,7 +48,9 @@ book.base = {"network": "inception", "codebooks": codebooks, "buffer_size": buff
 # %%
 stream = book.stream("rremind")
 learner = book.learners("rremind")[0]
-maps = learner.features(stream.tasks[0].train[::8])  # (windows, positions, channels)
+maps = learner.features(
+    stream.tasks[0].train[::8]
+)  # (windows, positions, channels)
 vectors = maps.reshape(-1, maps.shape[2])
 
 # %% tags=["prose"]
@@ -72,7 +78,9 @@ parts = vectors[0].reshape(len(books), 1, -1)
 code = ((parts - books) ** 2).sum(axis=2).argmin(axis=1)  # m bytes
 decoded = books[np.arange(len(books)), code].ravel()
 
-assert np.allclose(decoded, quantiser.decode(quantiser.encode(vectors[0])), atol=0.01)
+assert np.allclose(
+    decoded, quantiser.decode(quantiser.encode(vectors[0])), atol=0.01
+)
 
 # %% [markdown]
 # More codebooks cost bytes in every stored window. Larger codebooks cost almost nothing, up to the
@@ -83,7 +91,8 @@ fit, held_out = vectors[::2], vectors[1::2]
 counts = [m for m in (4, 8, 16, 32, 64) if vectors.shape[1] % m == 0]
 distortion = {
     f"{k} centroids": {
-        m: 100 * ProductQuantiser.fit(fit, m, k).distortion(held_out) for m in counts
+        m: 100 * ProductQuantiser.fit(fit, m, k).distortion(held_out)
+        for m in counts
     }
     for k in (4, 16, 256)
 }
@@ -144,8 +153,14 @@ book.show(
 # it does.
 
 # %%
-table_5 = [[99.80], [96.78, 99.88], [99.16, 92.73, 99.93]]  # the paper's means, on Paderborn
-matrices = {"the paper's Table 5": table_5} | {n: r.accuracy_matrix for n, r in results.items()}
+table_5 = [
+    [99.80],
+    [96.78, 99.88],
+    [99.16, 92.73, 99.93],
+]  # the paper's means, on Paderborn
+matrices = {"the paper's Table 5": table_5} | {
+    n: r.accuracy_matrix for n, r in results.items()
+}
 measures = {
     "Flat mean": metrics.flat_mean,
     "Equation 7": metrics.stage_mean,
@@ -213,7 +228,9 @@ def decode(codes): ...
 
 # %% tags=["solution"]
 def decode(codes):
-    return np.hstack([codebook[column] for codebook, column in zip(books, codes.T, strict=True)])
+    return np.hstack(
+        [codebook[column] for codebook, column in zip(books, codes.T, strict=True)]
+    )
 
 
 # %% tags=["check"]
@@ -229,8 +246,14 @@ by_task = []
 
 # %% tags=["solution"]
 stages = zip(book.learners("rremind"), stream.tasks, strict=True)
-by_task = [quantiser.distortion(stage.features(task.test[::4])) for stage, task in stages]
-say("Error as a share of variance: " + ", ".join(f"{error:.1%}" for error in by_task) + ".")
+by_task = [
+    quantiser.distortion(stage.features(task.test[::4])) for stage, task in stages
+]
+say(
+    "Error as a share of variance: "
+    + ", ".join(f"{error:.1%}" for error in by_task)
+    + "."
+)
 
 # %% tags=["check"]
 assert len(by_task) == len(stream.tasks) and min(by_task) >= 0

@@ -16,7 +16,7 @@
 # compares.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 settings = {}  # any other setting, such as {"epochs": 2}
@@ -79,9 +79,16 @@ book.show(
 
 # %%
 stored = decoded[0]
-clouds = [tsne(now, again, stored, seed=seed) for now, again in zip(real, decoded, strict=True)]
+clouds = [
+    tsne(now, again, stored, seed=seed)
+    for now, again in zip(real, decoded, strict=True)
+]
 rows = dict(
-    zip(["real", "decoded now", "stored after task 1"], zip(*clouds, strict=True), strict=True)
+    zip(
+        ["real", "decoded now", "stored after task 1"],
+        zip(*clouds, strict=True),
+        strict=True,
+    )
 )
 
 # %% tags=["figure"]
@@ -98,15 +105,24 @@ book.show(
 
 # %%
 def error_percent(maps, reference):
-    return 100 * np.mean((maps - reference) ** 2) / reference.var(axis=(0, 1)).mean()
+    return (
+        100 * np.mean((maps - reference) ** 2) / reference.var(axis=(0, 1)).mean()
+    )
 
 
 errors = {
-    "Decoded now": [error_percent(d, r) for d, r in zip(decoded, real, strict=True)],
+    "Decoded now": [
+        error_percent(d, r) for d, r in zip(decoded, real, strict=True)
+    ],
     "Stored after task 1": [error_percent(stored, r) for r in real],
 }
-assert np.isclose(errors["Decoded now"][0], 100 * quantiser.distortion(real[0]), rtol=0.01)
-table({name: dict(zip(titles, row, strict=True)) for name, row in errors.items()}, book.made_by)
+assert np.isclose(
+    errors["Decoded now"][0], 100 * quantiser.distortion(real[0]), rtol=0.01
+)
+table(
+    {name: dict(zip(titles, row, strict=True)) for name, row in errors.items()},
+    book.made_by,
+)
 
 # %% tags=["prose"]
 say(
@@ -117,7 +133,10 @@ say(
 
 # %% tags=["figure"]
 steps = {
-    str(i + 1): {"real": tuple(cloud[0].T), "stored after task 1": tuple(cloud[2].T)}
+    str(i + 1): {
+        "real": tuple(cloud[0].T),
+        "stored after task 1": tuple(cloud[2].T),
+    }
     for i, cloud in enumerate(clouds)
 }
 explore(
@@ -133,11 +152,16 @@ explore(
 
 # %%
 samples = [some(task.test) for task in stream.tasks[:3]]
-spectra = [np.log(np.abs(np.fft.rfft(standardise(each.array())))[:, 1:] + 1e-3) for each in samples]
+spectra = [
+    np.log(np.abs(np.fft.rfft(standardise(each.array())))[:, 1:] + 1e-3)
+    for each in samples
+]
 plane = np.concatenate(tsne(*spectra, seed=seed))
 
 # %% tags=["figure"]
-task_of = np.repeat([f"task {i + 1}" for i in range(len(samples))], [len(each) for each in samples])
+task_of = np.repeat(
+    [f"task {i + 1}" for i in range(len(samples))], [len(each) for each in samples]
+)
 label_of = np.concatenate([each.labels for each in samples])
 for kind, marks in (("task", task_of), ("label", label_of)):
     book.show(
@@ -160,8 +184,16 @@ def outputs(stage, module, windows=windows):
     return stage.apply(stage.network.extractor[: names.index(module) + 1], windows)
 
 
-ir_a = {n: [outputs(s, n, windows[:1])[0] for s in stages] for n in names if n in "a1 a2 a3 a4 a5"}
-later = {n: [outputs(s, n).mean(axis=1) for s in stages] for n in names if n.startswith("b")}
+ir_a = {
+    n: [outputs(s, n, windows[:1])[0] for s in stages]
+    for n in names
+    if n in "a1 a2 a3 a4 a5"
+}
+later = {
+    n: [outputs(s, n).mean(axis=1) for s in stages]
+    for n in names
+    if n.startswith("b")
+}
 later["output"] = [stage.apply(stage.network, windows) for stage in stages]
 
 # %% tags=["figure"]
@@ -171,7 +203,10 @@ if ir_a:
         "One window after each of the first IR-A modules (the paper's Figure 10).",
         "Feature maps of successive IR-A modules after each task.",
     )
-planes = {name: [tsne(each, seed=seed)[0] for each in sets] for name, sets in later.items()}
+planes = {
+    name: [tsne(each, seed=seed)[0] for each in sets]
+    for name, sets in later.items()
+}
 book.show(
     scatter_grid(planes, titles, labels),
     "The IR-B outputs, averaged over time, and the model's outputs (the paper's Figures 11 and 12).",
@@ -203,7 +238,9 @@ prediction = True  # provided that batch norm's running statistics are frozen to
 
 # %% tags=["check"]
 frozen = book.learners("remind")
-assert prediction == np.array_equal(frozen[0].features(windows), frozen[-1].features(windows))
+assert prediction == np.array_equal(
+    frozen[0].features(windows), frozen[-1].features(windows)
+)
 
 # %% [markdown]
 # **Implement.** Write the share of points, shape (n, d), whose nearest other point has the same
@@ -222,7 +259,9 @@ def purity(points, labels):
 
 
 # %% tags=["check"]
-assert purity(np.array([[0.0], [1], [5], [6]]), np.array(["a", "a", "a", "b"])) == 0.5
+assert (
+    purity(np.array([[0.0], [1], [5], [6]]), np.array(["a", "a", "a", "b"])) == 0.5
+)
 
 # %% [markdown]
 # **Investigate.** Does forgetting mix the labels, or only move them? Compute the purity of the
@@ -234,7 +273,8 @@ purities = []
 # %% tags=["solution"]
 purities = [purity(maps.mean(axis=1), labels) for maps in real]
 say(
-    ", ".join(f"{p:.0%}" for p in purities) + ". Where purity holds while accuracy falls, the "
+    ", ".join(f"{p:.0%}" for p in purities)
+    + ". Where purity holds while accuracy falls, the "
     "features have moved away from where the classifier expects them."
 )
 

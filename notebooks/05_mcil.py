@@ -16,7 +16,7 @@
 # favours the newest class, and what a nearest-centroid classifier does about it.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 exemplars = 1  # windows kept of each class
@@ -46,7 +46,11 @@ boxes = {
     "head:\nfor training": (3, 0, "trained"),
     "nearest centroid:\nfor answers": (3, 1, "fixed"),
 }
-paths = [["new", "Sinc", "embedding", "head"], ["exemplars", "Sinc"], ["embedding", "nearest"]]
+paths = [
+    ["new", "Sinc", "embedding", "head"],
+    ["exemplars", "Sinc"],
+    ["embedding", "nearest"],
+]
 show(
     diagram(boxes, paths, 2),
     "MCIL fine-tunes the whole network on the new fault and the stored exemplars.",
@@ -68,10 +72,14 @@ show(
 layer = SincConv()
 f1, f2 = layer.bands()[:, 9].tolist()
 n = np.arange(-50, 51)
-by_hand = (2 * f2 * np.sinc(2 * f2 * n) - 2 * f1 * np.sinc(2 * f1 * n)) * np.hamming(101)
+by_hand = (
+    2 * f2 * np.sinc(2 * f2 * n) - 2 * f1 * np.sinc(2 * f1 * n)
+) * np.hamming(101)
 
 assert np.allclose(by_hand, layer.filters()[9].detach(), atol=1e-6)
-assert np.allclose(by_hand, firwin(101, [f1, f2], pass_zero=False, scale=False, fs=1))
+assert np.allclose(
+    by_hand, firwin(101, [f1, f2], pass_zero=False, scale=False, fs=1)
+)
 
 # %% [markdown]
 # ## The failure: a biased head
@@ -81,7 +89,7 @@ assert np.allclose(by_hand, firwin(101, [f1, f2], pass_zero=False, scale=False, 
 # read the *same* network in two ways.
 
 # %%
-plain = {"exemplars": exemplars, "balanced": False}
+plain = {"exemplars": exemplars, "balanced": False, "normalise_ncc": False}
 head = book.run("mcil", classifier="head", **plain)
 ncc = book.run("mcil", classifier="ncc", **plain)
 
@@ -118,15 +126,19 @@ say(
 
 # %%
 stream = book.stream("mcil")
-learner = book.learners("mcil", normalise_ncc=False, **plain)[-1]
+learner = book.learners("mcil", **plain)[-1]
 test = stream.windows("test")[::10]
 
 kept = learner.embeddings(learner.exemplars)
-centroids = [kept[learner.exemplar_targets == c].mean(axis=0) for c in range(len(learner.labels))]
+centroids = [
+    kept[learner.exemplar_targets == c].mean(axis=0)
+    for c in range(len(learner.labels))
+]
 distances = np.linalg.norm(learner.embeddings(test)[:, None] - centroids, axis=2)
 
 assert np.array_equal(
-    np.array(learner.labels)[distances.argmin(axis=1)], learner.predict(test).nearest
+    np.array(learner.labels)[distances.argmin(axis=1)],
+    learner.predict(test).nearest,
 )
 
 # %% [markdown]
@@ -137,10 +149,14 @@ assert np.array_equal(
 
 # %%
 newest_class = stream.tasks[-1].train
-features = unit_length(learner.embeddings(newest_class[newest_class.labels == learner.labels[-1]]))
+features = unit_length(
+    learner.embeddings(newest_class[newest_class.labels == learner.labels[-1]])
+)
 target, chosen = features.mean(axis=0), []
 for k in range(1, 6):
-    gaps = np.linalg.norm((features + features[chosen].sum(axis=0)) / k - target, axis=1)
+    gaps = np.linalg.norm(
+        (features + features[chosen].sum(axis=0)) / k - target, axis=1
+    )
     gaps[chosen] = np.inf
     chosen.append(int(gaps.argmin()))
 
@@ -149,17 +165,18 @@ assert chosen == herd(features, 5).tolist()
 # %% [markdown]
 # ## All the parts
 #
-# `balanced=True` is ours, not the paper's: it adds one exemplar of every old class to each batch.
-# The quick profile uses it, because on a short schedule plain batches show the exemplars only a few
-# times.
+# The quick profile changes two things. On a short schedule plain batches show the exemplars only a
+# few times, so `balanced=True` adds one of every old class to each batch. And a fault that comes and
+# goes gives embeddings of very different lengths, so `normalise_ncc=True` compares directions alone.
 
 # %%
+ours = {"balanced": True, "normalise_ncc": True}
 results = {
     "no memory": book.run("finetune"),
     f"{exemplars} kept, head": head,
     f"{exemplars} kept, NCC": ncc,
-    f"{exemplars} kept, NCC, balanced": book.run("mcil", exemplars=exemplars, balanced=True),
-    "5 kept, NCC, balanced": book.run("mcil", exemplars=5, balanced=True),
+    f"{exemplars} kept, NCC, ours": book.run("mcil", exemplars=exemplars, **ours),
+    "5 kept, NCC, ours": book.run("mcil", exemplars=5, **ours),
 }
 
 # %% tags=["figure"]
@@ -185,11 +202,18 @@ for name, sinc, width in (
 ):
     low, high = rate_khz * sinc.bands().detach().cpu().numpy()
     ax.vlines(
-        range(1, len(low) + 1), low, high, "0.8" if sinc is layer else "C0", lw=width, label=name
+        range(1, len(low) + 1),
+        low,
+        high,
+        "0.8" if sinc is layer else "C0",
+        lw=width,
+        label=name,
     )
 ax.set(xlabel="Filter", ylabel="Pass band (kHz)")
 legend_below(fig, ax)
-book.show(fig, "The Sinc layer's bands.", "Thirty pass bands before and after training.")
+book.show(
+    fig, "The Sinc layer's bands.", "Thirty pass bands before and after training."
+)
 
 # %% [markdown]
 # ## Beside the paper
@@ -199,8 +223,15 @@ book.show(fig, "The Sinc layer's bands.", "Thirty pass bands before and after tr
 # `ncc`, and its FT+R is `random` with `head`.
 
 # %% tags=["figure"]
-by = ["exemplars", "selection", "classifier"]
-Published("mcil_cwru").table(by, {"mean_accuracy": ""}, "Mean accuracy (%).", across=True, digits=2)
+cwru = Published("mcil_cwru")
+cwru.runs["kept"] = [f"{count} kept" for count in cwru.runs["exemplars"]]
+cwru.table(
+    ["kept", "selection", "classifier"],
+    {"mean_accuracy": ""},
+    "Mean accuracy (%).",
+    across=True,
+    digits=2,
+)
 
 # %% [markdown]
 # [MCIL's tables and figures](../book/mcil_tables.ipynb) has the rest of its experiments.
@@ -212,8 +243,8 @@ Published("mcil_cwru").table(by, {"mean_accuracy": ""}, "Mean accuracy (%).", ac
 #   head times one learned scalar. That gives its 56,281 parameters at eight classes. Other layouts
 #   would too.
 # - It does not say where the bands start. Ours start side by side with equal widths.
-# - Herding normalises the features, as it says. It does not say whether NCC does; ours does not
-#   (`normalise_ncc`).
+# - Herding normalises the features, as it says. It does not say whether NCC does; in the paper
+#   profile, ours does not.
 # - It does not say how many classes come first. We take two.
 # - Its conclusion swaps 93 and 94. We follow its Section 5: 94 on AMCF and 93 on CWRU.
 # - The quick profile draws 500 windows a class and trains for 4 one-cycle epochs, where the paper
@@ -233,11 +264,14 @@ Published("mcil_cwru").table(by, {"mean_accuracy": ""}, "Mean accuracy (%).", ac
 prediction = None
 
 # %% tags=["solution"]
-prediction = round(100 * (1 - 30 / 809) ** 9, -1)  # each exemplar must land in another batch
+prediction = round(
+    100 * (1 - 30 / 809) ** 9, -1
+)  # each exemplar must land in another batch
 
 # %% tags=["check"]
 assert prediction == round(
-    100 * np.mean(np.random.default_rng(0).hypergeometric(9, 800, 30, 9999) == 0), -1
+    100 * np.mean(np.random.default_rng(0).hypergeometric(9, 800, 30, 9999) == 0),
+    -1,
 )
 
 # %% [markdown]
@@ -268,8 +302,14 @@ compared = {"herding": {}, "random": {}}
 rng = np.random.default_rng(seed)
 for k in (1, 2, 5, 10):
     compared["herding"][k] = gap(herd(features, k))
-    compared["random"][k] = np.mean([gap(rng.permutation(len(features))[:k]) for _ in range(50)])
-table(compared, "A smaller gap helps only if it is large beside the distance between classes.", 4)
+    compared["random"][k] = np.mean(
+        [gap(rng.permutation(len(features))[:k]) for _ in range(50)]
+    )
+table(
+    compared,
+    "A smaller gap helps only if it is large beside the distance between classes.",
+    4,
+)
 
 # %% tags=["check"]
 assert compared["herding"][1] <= compared["random"][1]

@@ -17,7 +17,7 @@
 # training with noise does.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 snr_db = [5, 10, 15]
@@ -58,7 +58,9 @@ assert np.isclose((by_hand - clean).std(), (library - clean).std(), rtol=0.05)
 
 # %% tags=["figure"]
 book.show(
-    waveforms({"clean": clean[0], f"{worst} dB": library[0]}, test.recordings[0].rate_hz),
+    waveforms(
+        {"clean": clean[0], f"{worst} dB": library[0]}, test.recordings[0].rate_hz
+    ),
     "One window without and with noise.",
     "The noisy waveform resembles the clean one, but the valleys of its spectrum are filled in.",
 )
@@ -79,7 +81,10 @@ results = {
     "NCC": book.run("mcil", snr_db),
     "NCC, trained with noise": book.run("mcil", snr_db, augment_snr_db=[10, 3, -3]),
 }
-curves = {n: {db: r.noisy_accuracy[str(db)] for db in sorted(snr_db)} for n, r in results.items()}
+curves = {
+    n: {db: r.noisy_accuracy[str(db)] for db in sorted(snr_db)}
+    for n, r in results.items()
+}
 
 # %% tags=["figure"]
 book.show(
@@ -103,8 +108,12 @@ say(
 # of 5 would be 7 dB, and an amplitude ratio of 5 would be 14 dB.
 
 # %% tags=["figure"]
-levels = {"mean_accuracy": "Clean"} | {f"{db} dB": f"{db} dB" for db in (30, 20, 15, 14, 10, 7, 5)}
-Published("mcil_noise").table(["classifier"], levels, "Mean accuracy (%) with five exemplars.")
+levels = {"mean_accuracy": "Clean"} | {
+    f"{db} dB": f"{db} dB" for db in (30, 20, 15, 14, 10, 7, 5)
+}
+Published("mcil_noise").table(
+    ["classifier"], levels, "Mean accuracy (%) with five exemplars."
+)
 
 # %% [markdown]
 # These runs change one thing at a time, on a shorter schedule.
@@ -112,20 +121,36 @@ Published("mcil_noise").table(["classifier"], levels, "Mean accuracy (%) with fi
 # %% tags=["figure"]
 causes = Published("mcil_noise_causes")
 causes.table(
-    ["name"], {f"{db} dB": f"{db} dB" for db in (15, 14, 10, 7, 5)}, "Mean accuracy (%) by NCC."
+    ["name"],
+    {f"{db} dB": f"{db} dB" for db in (15, 14, 10, 7, 5)},
+    "Mean accuracy (%) by NCC.",
 )
 
 # %% [markdown]
 # Do more exemplars help? Move the slider.
 
 # %% tags=["figure"]
-short = Published("mcil_cwru_short", method="mcil", selection="herding", classifier="ncc")
+short = Published(
+    "mcil_cwru_short", method="mcil", selection="herding", phases=None
+)
 if short.present():
-    means = short.runs.groupby("exemplars")[["5 dB", "10 dB", "15 dB", "mean_accuracy"]].mean()
-    means = means.rename(columns={"mean_accuracy": "clean"})
-    steps = {level: {"NCC": (means.index.to_numpy(), means[level].to_numpy())} for level in means}
+    kept = short.runs[short.runs["exemplars"] > 0].rename(
+        columns={"mean_accuracy": "clean"}
+    )
+    steps = {}
+    for level in ("5 dB", "10 dB", "15 dB", "clean"):
+        means = kept.pivot_table(level, "exemplars", "classifier")
+        steps[level] = {
+            name: (means.index.to_numpy(), means[name].to_numpy()) for name in means
+        }
     explore(
-        slider(steps, "Test windows: ", "Exemplars a class", "Mean accuracy (%)", "lines+markers"),
+        slider(
+            steps,
+            "Test windows: ",
+            "Exemplars a class",
+            "Mean accuracy (%)",
+            "lines+markers",
+        ),
         short.caption("Accuracy against exemplars, at each noise level."),
     )
 
@@ -153,7 +178,11 @@ prediction = 2**0.5  # the powers of independent signals add
 
 # %% tags=["check"]
 assert (
-    abs(prediction - np.mean(test.noisy(Noise(0)).array().std(axis=1) / clean.std(axis=1))) < 0.05
+    abs(
+        prediction
+        - np.mean(test.noisy(Noise(0)).array().std(axis=1) / clean.std(axis=1))
+    )
+    < 0.05
 )
 
 # %% [markdown]
@@ -181,8 +210,13 @@ counts = {}
 
 # %% tags=["solution"]
 answers = book.learners("mcil")[-1].predict(test.noisy(Noise(worst))).nearest
-counts = {label: int((answers == label).sum()) for label in sorted(set(test.labels))}
-table({"Answers": counts}, "Noise pushes windows towards the classes with the flattest spectra.")
+counts = {
+    label: int((answers == label).sum()) for label in sorted(set(test.labels))
+}
+table(
+    {"Answers": counts},
+    "Noise pushes windows towards the classes with the flattest spectra.",
+)
 
 # %% tags=["check"]
 assert sum(counts.values()) == len(test)

@@ -15,7 +15,7 @@
 # **You will learn** to find *where* a network forgets, and to compare learners at equal memory.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 exemplars = 100  # raw windows that replay keeps of each label of each task
@@ -107,8 +107,12 @@ book.show(
 
 # %%
 results["spectral"] = book.run("spectral")
-kilobytes = pd.DataFrame({name: r.memory_parts for name, r in results.items()}) / 1000
-assert np.allclose(kilobytes.sum(), [r.memory_bytes / 1000 for r in results.values()])
+kilobytes = (
+    pd.DataFrame({name: r.memory_parts for name, r in results.items()}) / 1000
+)
+assert np.allclose(
+    kilobytes.sum(), [r.memory_bytes / 1000 for r in results.values()]
+)
 table(kilobytes, f"Kilobytes kept. {book.made_by}", digits=0)
 
 # %% [markdown]
@@ -124,7 +128,12 @@ buffer.show(
     "Mean accuracy against bytes kept for every learner.",
 )
 columns = {"mean_accuracy": "Acc", "bwt": "BWT", "memory_megabytes": "MB"}
-buffer.table(["name"], columns, "The paper has Acc 98.05 and BWT -3.89 on its own data.", digits=2)
+buffer.table(
+    ["name"],
+    columns,
+    "The paper has Acc 98.05 and BWT -3.89 on its own data.",
+    digits=2,
+)
 
 # %% [markdown]
 # The row "rremind, extractor frozen" differs from "rremind" in that alone, so it isolates what
@@ -162,11 +171,18 @@ def on_front(size, accuracy): ...
 
 # %% tags=["solution"]
 def on_front(size, accuracy):
-    return [not np.any((size < s) & (accuracy > a)) for s, a in zip(size, accuracy, strict=True)]
+    return [
+        not np.any((size < s) & (accuracy > a))
+        for s, a in zip(size, accuracy, strict=True)
+    ]
 
 
 # %% tags=["check"]
-assert list(on_front(np.array([1, 2, 3]), np.array([90, 80, 95]))) == [True, False, True]
+assert list(on_front(np.array([1, 2, 3]), np.array([90, 80, 95]))) == [
+    True,
+    False,
+    True,
+]
 
 # %% [markdown]
 # **Investigate.** Where in R-REMIND's extractor does the drift arise? Measure it after each module.
@@ -176,10 +192,17 @@ by_module = {}
 
 # %% tags=["solution"]
 first, *_, last = book.learners("rremind")
-for depth, (name, _) in enumerate(first.network.extractor.named_children(), start=1):
-    a, b = (stage.apply(stage.network.extractor[:depth], old[::8]) for stage in (first, last))
+for depth, (name, _) in enumerate(
+    first.network.extractor.named_children(), start=1
+):
+    a, b = (
+        stage.apply(stage.network.extractor[:depth], old[::8])
+        for stage in (first, last)
+    )
     by_module[name] = 100 * np.linalg.norm(b - a) / np.linalg.norm(a)
-table({"Drift (%)": by_module}, "Each module inherits the drift of those before it.")
+table(
+    {"Drift (%)": by_module}, "Each module inherits the drift of those before it."
+)
 
 # %% tags=["check"]
 assert len(by_module) == len(first.network.extractor)

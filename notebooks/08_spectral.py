@@ -17,7 +17,7 @@
 # on features that any vibration engineer would choose.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 snr_db = [0]
@@ -58,7 +58,10 @@ stream = book.stream("spectral")
 # %%
 means, scatter, count = {}, 0, 0
 for task in stream.tasks:
-    features, labels = spectral_features(task.train.array()).astype(float), task.train.labels
+    features, labels = (
+        spectral_features(task.train.array()).astype(float),
+        task.train.labels,
+    )
     for label in np.unique(labels):
         own = features[labels == label]
         means[label, task.name] = own.mean(axis=0)
@@ -132,8 +135,11 @@ noisy = {
     "default": book.run("spectral", snr_db),
 }
 table(
-    {name: r.noisy_accuracy for name, r in noisy.items()},
-    f"Mean accuracy (%) by SNR in dB. {book.made_by}",
+    {
+        f"{db} dB": {n: r.noisy_accuracy[str(db)] for n, r in noisy.items()}
+        for db in snr_db
+    },
+    f"Mean accuracy (%). {book.made_by}",
 )
 
 # %% [markdown]
@@ -158,7 +164,10 @@ Published("spectral_streams", noise="white").table(
 # %% tags=["figure"]
 under_noise = Published("spectral_streams", "noise_networks")
 under_noise.table(
-    ["name", "method", "noise"], {"0 dB": ""}, "Mean accuracy (%) at 0 dB.", across=True
+    ["name", "method", "noise"],
+    {"0 dB": ""},
+    "Mean accuracy (%) at 0 dB.",
+    across=True,
 )
 
 # %% [markdown]
@@ -198,7 +207,9 @@ def updated(mean, n, batch):
 
 
 # %% tags=["check"]
-assert np.allclose(updated(features[:3].mean(axis=0), 3, features[3:]), features.mean(axis=0))
+assert np.allclose(
+    updated(features[:3].mean(axis=0), 3, features[3:]), features.mean(axis=0)
+)
 
 # %% [markdown]
 # **Investigate.** Teach one learner a simulated stream in which new faults and new speeds arrive
@@ -208,7 +219,9 @@ assert np.allclose(updated(features[:3].mean(axis=0), 3, features[3:]), features
 mixed_accuracy = None
 
 # %% tags=["solution"]
-mixed = make_settings("spectral", "simulated", scenario="mixed", windows_per_class=50)
+mixed = make_settings(
+    "spectral", "simulated", scenario="mixed", windows_per_class=50
+)
 learner, mixed_stream = make_learner(mixed), make_stream(mixed)
 for task in mixed_stream.tasks:
     learner.learn(task.train)

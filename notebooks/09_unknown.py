@@ -16,7 +16,7 @@
 # close the loop: monitor, flag, label, learn, recognise.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 settings = {}  # any other setting, such as {"epochs": 2}
@@ -43,7 +43,9 @@ book.base["scenario"] = "class"
 # %%
 stream = book.stream("spectral")
 *earlier, new = stream.tasks
-known, held_out = (stream.windows(part, len(earlier)) for part in ("test", "validation"))
+known, held_out = (
+    stream.windows(part, len(earlier)) for part in ("test", "validation")
+)
 
 learner = make_learner(book.settings("spectral"))
 for task in earlier:
@@ -89,7 +91,13 @@ for ax, title, (old, fault) in zip(
     axes, ("Before learning it", "After"), (before, after), strict=True
 ):
     ax.plot(old.novelty, ".", ms=3, label="known states")
-    ax.plot(len(known) + np.arange(len(new.test)), fault.novelty, "x", ms=3, label=new.name)
+    ax.plot(
+        len(known) + np.arange(len(new.test)),
+        fault.novelty,
+        "x",
+        ms=3,
+        label=new.name,
+    )
     ax.axhline(old.threshold, color="k", ls="--", lw=1, label="threshold")
     ax.set(title=title, ylabel="Novelty (distance)")
 axes[1].set_xlabel("Test window")
@@ -119,23 +127,31 @@ is_new = np.repeat([False, True], [len(known), len(new.test)])
 scores = {"spectral": np.concatenate([each.novelty for each in before])}
 for method in ("mcil", "finetune"):
     network = book.learners(method)[-2]
-    scores[method] = np.concatenate([network.predict(w).novelty for w in (known, new.test)])
-table({"AUROC": {name: roc_auc_score(is_new, s) for name, s in scores.items()}}, book.made_by, 3)
+    scores[method] = np.concatenate(
+        [network.predict(w).novelty for w in (known, new.test)]
+    )
+table(
+    {"AUROC": {name: roc_auc_score(is_new, s) for name, s in scores.items()}},
+    book.made_by,
+    3,
+)
 
 # %% [markdown]
 # One left-out class is an anecdote. The published runs leave out each class in turn.
 
 # %% tags=["figure"]
+left_out = Published("spectral_unknown")
+left_out.runs["auroc"] *= 100
 columns = {
-    "auroc": "AUROC",
+    "auroc": "AUROC (%)",
     "known_flagged": "Known flagged (%)",
     "unknown_flagged": "Unknown flagged (%)",
 }
-Published("spectral_unknown").table(
-    ["dataset"], columns, "spectral, over all left-out classes.", digits=3
-)
+left_out.table(["dataset"], columns, "spectral, over all left-out classes.")
 
 # %% [markdown]
+# HIT-SM is the hardest, since its classes are three sizes of the same two faults.
+#
 # This threshold also fires on a *known* fault at a new speed, which is just as far from the means.
 # [Chapter 11](11_recordings.ipynb) deals with that.
 #
@@ -174,7 +190,8 @@ def auroc(known_scores, new_scores):
 
 # %% tags=["check"]
 assert np.isclose(
-    auroc(scores["mcil"][~is_new], scores["mcil"][is_new]), roc_auc_score(is_new, scores["mcil"])
+    auroc(scores["mcil"][~is_new], scores["mcil"][is_new]),
+    roc_auc_score(is_new, scores["mcil"]),
 )
 
 # %% [markdown]
@@ -186,9 +203,14 @@ flagged_percent = None
 
 # %% tags=["solution"]
 flagged_percent = (
-    100 * learner.calibrate(stream.windows("train")).predict(stream.windows("test")).flagged.mean()
+    100
+    * learner.calibrate(stream.windows("train"))
+    .predict(stream.windows("test"))
+    .flagged.mean()
 )
-say(f"{flagged_percent:.1f}%, where 0.5% was meant. The means were fitted to the training windows.")
+say(
+    f"{flagged_percent:.1f}%, where 0.5% was meant. The means were fitted to the training windows."
+)
 
 # %% tags=["check"]
 assert 0 <= flagged_percent <= 100

@@ -17,7 +17,7 @@
 # envelope analysis repairs that.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 settings = {}  # any other setting, such as {"epochs": 2}
@@ -37,8 +37,8 @@ from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import literal, say, table
 from faultcl_lib.publish.results import Published
 
-book = Chapter("hit_sm", dataset, profile, seed, settings)
-book.base.setdefault("label", "location")
+book = Chapter("hit_sm", dataset, profile, seed, settings, "splits as named")
+book.base = {"label": "location"} | book.base
 
 # %% [markdown]
 # ## The ladder
@@ -52,7 +52,10 @@ rungs = {
     "overlapping windows": {"split": "random"},
     "blocked": {"split": "blocked"},
     "unseen condition": {"split": "condition"},
-    "unseen specimen": {"split": "specimen", **both_rigs},  # one rig has one healthy bearing
+    "unseen specimen": {
+        "split": "specimen",
+        **both_rigs,
+    },  # one rig has one healthy bearing
     "unseen rig": {"split": "rig"},
 }
 
@@ -62,7 +65,9 @@ def climb(method):
     for rung, changes in rungs.items():
         try:
             scores[rung] = f"{book.run(method, **changes).balanced_accuracy:.1f}"
-        except FaultclError as reason:  # such as a block that is shorter than the window
+        except (
+            FaultclError
+        ) as reason:  # such as a block that is shorter than the window
             scores[rung] = f"not applicable: {reason}"
     return scores
 
@@ -112,7 +117,9 @@ assert fault_strengths(outer.signal, outer).argmax() == 0  # outer, inner, ball
 # %%
 recordings = book.recordings()
 condition = recordings[len(recordings) // 2].condition
-examples = list({r.label: r for r in recordings if r.condition == condition}.values())[:4]
+examples = list(
+    {r.label: r for r in recordings if r.condition == condition}.values()
+)[:4]
 
 # %% tags=["figure"]
 try:
@@ -142,7 +149,9 @@ table(ladder, f"Balanced accuracy (%). {book.made_by}")
 # %% tags=["figure"]
 every = Published("ladder_networks", "ladder_fixed")
 every.show(
-    lambda runs: spread(runs, "balanced_accuracy", "name", "method", ("Balanced accuracy (%)", "")),
+    lambda runs: spread(
+        runs, "balanced_accuracy", "name", "method", ("Balanced accuracy (%)", "")
+    ),
     "Three labels, so chance is 33%. Bars span the seeds, which also choose what is held out.",
     "Balanced accuracy of every learner on five rungs, from overlapping windows to an unseen rig.",
 )
@@ -157,9 +166,14 @@ every.show(
 transfer = Published("transfer")
 for column, i in (("right", 0), ("of", 1)):
     transfer.runs[column] = [
-        sum(n[i] for n in each.values()) for each in transfer.runs["recordings_right"]
+        sum(n[i] for n in each.values())
+        for each in transfer.runs["recordings_right"]
     ]
-columns = {"balanced_accuracy": "Balanced accuracy (%)", "right": "Recordings right", "of": "of"}
+columns = {
+    "balanced_accuracy": "Balanced accuracy (%)",
+    "right": "Recordings right",
+    "of": "of",
+}
 transfer.table(["name", "method"], columns, "Fault location.")
 
 # %% [markdown]
@@ -205,7 +219,9 @@ def balanced(truth, answers): ...
 
 # %% tags=["solution"]
 def balanced(truth, answers):
-    return 100 * np.mean([np.mean(answers[truth == label] == label) for label in set(truth)])
+    return 100 * np.mean(
+        [np.mean(answers[truth == label] == label) for label in set(truth)]
+    )
 
 
 # %% tags=["check"]
@@ -220,9 +236,13 @@ by_error = {}
 
 # %% tags=["solution"]
 for error in (0, 1, 3, 10):
-    by_error[error] = fault_strengths(outer.signal, replace(outer, rpm=15 * (100 + error)))[0]
+    by_error[error] = fault_strengths(
+        outer.signal, replace(outer, rpm=15 * (100 + error))
+    )[0]
 table(
-    {"Strength": by_error}, "Simulated data. Beyond the slip that is searched, the line is lost.", 2
+    {"Strength": by_error},
+    "Simulated data. Beyond the slip that is searched, the line is lost.",
+    2,
 )
 
 # %% tags=["check"]

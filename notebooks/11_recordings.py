@@ -16,7 +16,7 @@
 # told from a new fault. [Files and models](../book/files.md) lists the formats and limits.
 
 # %% tags=["parameters"]
-dataset = "auto"  # auto, real, simulated, a dataset's name, or your folder or manifest
+dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
 profile = "quick"  # quick, paper or tiny
 seed = 0
 settings = {}  # any other setting, such as {"epochs": 2}
@@ -36,7 +36,7 @@ from faultcl_lib.features.fingerprint import fingerprint
 from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import say, table
 
-book = Chapter("hit_sm", dataset, profile, seed, settings)
+book = Chapter("hit_sm", dataset, profile, seed, settings, "split by hand")
 
 # %% [markdown]
 # ## A plant's folders
@@ -47,7 +47,9 @@ book = Chapter("hit_sm", dataset, profile, seed, settings)
 # %%
 recordings = book.recordings(label="location")
 conditions = list(dict.fromkeys(r.condition for r in recordings))
-labels = sorted({r.label for r in recordings}, key=lambda label: (label != "healthy", label))
+labels = sorted(
+    {r.label for r in recordings}, key=lambda label: (label != "healthy", label)
+)
 scratch = tempfile.TemporaryDirectory()
 plant = Path(scratch.name)
 
@@ -126,7 +128,9 @@ say(
 
 # %%
 x = recordings[-1].signal - recordings[-1].signal.mean()
-segments = np.lib.stride_tricks.sliding_window_view(x, 512)[::256] * np.hanning(513)[:-1]
+segments = (
+    np.lib.stride_tricks.sliding_window_view(x, 512)[::256] * np.hanning(513)[:-1]
+)
 decibels = 20 * np.log10(np.abs(np.fft.rfft(segments))[:, 1:231] + 1e-30)
 spectrum, count = fingerprint(x[None])
 by_hand = decibels[np.argsort(decibels.mean(axis=1))[-count:]].mean(axis=0)
@@ -165,7 +169,9 @@ for left_out in range(1, len(labels)):
             windows_per_class=100,
             **rate,
         )
-    outcomes += [v.label == "unknown" for v in diagnose(partial, plant / f"today/{left_out}")]
+    outcomes += [
+        v.label == "unknown" for v in diagnose(partial, plant / f"today/{left_out}")
+    ]
 
 # %% tags=["prose"]
 say(
@@ -173,9 +179,10 @@ say(
 )
 
 # %% [markdown]
-# These are small numbers of recordings, of the same bearings that were learned. Expect `unknown`
-# after a speed has doubled, or a bearing or sensor has been changed. For another machine, use
-# `--method envelope`.
+# These are small numbers of recordings, of the same bearings that were learned, and HIT-SM's
+# three healthy files [seem to share one speed](10_transfer.ipynb). Expect some `unknown` after a
+# speed has doubled, or a bearing or sensor has been changed. For another machine, use `--method
+# envelope`.
 #
 # ## Take-aways
 #
@@ -191,7 +198,9 @@ say(
 prediction = None
 
 # %% tags=["solution"]
-prediction = "unknown"  # with "healthy" as the nearest label, and the level in the note
+prediction = (
+    "unknown"  # with "healthy" as the nearest label, and the level in the note
+)
 
 # %% tags=["check"]
 healthy = next(r for r in recordings if r.label == labels[0])
@@ -222,7 +231,12 @@ sensor = None
 
 # %% tags=["solution"]
 centre, limit = healthy.signal.mean(), healthy.signal.std()
-save("clipped", "x", np.clip(healthy.signal, centre - limit, centre + limit), healthy.rate_hz)
+save(
+    "clipped",
+    "x",
+    np.clip(healthy.signal, centre - limit, centre + limit),
+    healthy.rate_hz,
+)
 sensor = diagnose(model, plant / "clipped")[0].sensor
 
 # %% tags=["check"]

@@ -92,6 +92,8 @@ def _recipe(method: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
             recipe |= {"epochs": 40, "step_at": 0.75}
     elif profile == "tiny":
         recipe |= {"epochs": 1, "codebook_size": 16}
+    elif method == "mcil" and sincnet:  # the best of those tried, on CWRU's validation windows
+        recipe |= {"learning_rate": 1e-3, "normalise_ncc": True}
     elif method == "remind":  # behind a frozen extractor, an epoch costs almost nothing
         recipe |= {"later_epochs": 3 * chosen.get("epochs", recipe["epochs"]), "replay_ratio": 1}
     return recipe

@@ -21,6 +21,7 @@ def _heatmap(ax: Any, table: np.ndarray, columns: Sequence[Any], rows: Sequence[
         vmax=100,
         cmap="Blues",
         cbar=False,
+        square=True,
         annot=len(table) <= 16,
         fmt=".0f",
         annot_kws={"size": 9},

@@ -23,7 +23,8 @@ def waveforms(signals: Mapping[str, np.ndarray], rate_hz: float) -> Figure:
         right.plot(
             frequencies(256) * rate_hz / 1000, 10 * np.log10(power + 1e-20), lw=1, c=COLOURS[1]
         )
-        right.set_ylabel("dB")
+        right.set_ylabel("Power (dB)")
+        right.sharey(axes[0, 1])
     axes[-1, 0].set_xlabel("Time (ms)")
     axes[-1, 1].set_xlabel("Frequency (kHz)")
     fig.supylabel("Acceleration (as recorded)", size=10.5)
@@ -62,7 +63,7 @@ def envelope_evidence(recordings: Sequence[Recording]) -> Figure:
             ax.vlines(
                 order * HARMONICS, 0, 1, colour, dash, f"{name} fault", transform=span, lw=1.2
             )
-        ax.plot(*best, lw=0.8)
+        ax.plot(*best, "k", lw=0.8, zorder=3)
         ax.set_title(recording.name, loc="left")
         ax.set_ylim(0, max(20, 1.05 * best[1].max()))
     axes[-1, 0].set_xlabel("Order (multiples of shaft speed)")

@@ -21,10 +21,17 @@ class Chapter:
 
     ``dataset`` is a name, a path, ``real`` for the usual one, or ``auto``, which falls back to the
     simulator. ``settings`` reach every run, except where a run sets the same name itself.
+    ``split`` is for the captions of a chapter that makes its own.
     """
 
     def __init__(
-        self, usual: str, dataset: str, profile: str, seed: int, settings: Mapping[str, Any]
+        self,
+        usual: str,
+        dataset: str,
+        profile: str,
+        seed: int,
+        settings: Mapping[str, Any],
+        split: str = "",
     ) -> None:
         self.dataset = resolve_dataset(str(dataset), usual)
         self.simulated = is_simulated(self.dataset)
@@ -38,12 +45,11 @@ class Chapter:
         s = self.settings("finetune")
         threadpool_limits(s.threads)  # chapters run side by side
         name = "simulated bearings" if self.simulated else self.dataset
-        self.made_by = (
-            f"Live run: {name}, {s.split} split, {s.profile} profile, one seed ({s.seed})."
-        )
+        split = split or f"{s.split} split"
+        self.made_by = f"Live run: {name}, {split}, {s.profile} profile, one seed ({s.seed})."
         say(
             f"**This run:** {literal(name)} ({source(self.dataset).CREDIT}), as a {s.scenario} "
-            f"stream with the {s.split} split; {s.profile} profile; seed {s.seed}."
+            f"stream; {split}; {s.profile} profile; seed {s.seed}."
         )
 
     def settings(self, method: str, **changes: Any) -> Settings:

@@ -34,8 +34,8 @@ def published(sweep: str, **where: Any) -> pd.DataFrame:
 
 
 def mean_and_spread(values: pd.Series, digits: int = 1) -> str:
-    """Such as ``98.1 ± 0.7``: the mean and the standard deviation."""
-    spread = f" ± {values.std():.{digits}f}" if len(values) > 1 else ""
+    """Such as ``98.1 ± 0.7``: the mean and, if the values differ, the standard deviation."""
+    spread = f"\u00a0±\u00a0{values.std():.{digits}f}" if values.nunique() > 1 else ""
     return f"{values.mean():.{digits}f}{spread}"
 
 
@@ -52,14 +52,16 @@ def schedule(runs: pd.DataFrame) -> str:
     """The data, split, sizes and seeds behind some runs, in words."""
 
     def among(column: str, rows: pd.DataFrame = runs) -> str:
-        return " or ".join(map(str, rows[column].unique()))
+        *others, last = map(str, sorted(rows[column].unique()))
+        return f"{', '.join(others)} or {last}" if others else last
 
     trained = runs[runs["train_steps"] > 0]
     epochs = f", {among('epochs', trained)} epochs" if len(trained) else ""
+    split = f"{among('split')} split" if runs["split"].nunique() < 3 else "splits as named"
     seeds = f"{count} seeds" if (count := runs["seed"].nunique()) > 1 else "one seed"
     return (
-        f"{among('dataset')}, {among('split')} split, {among('profile')} profile with "
-        f"{among('windows_per_class')} windows a class{epochs}, {seeds}"
+        f"{among('dataset')}; {split}; {among('profile')} profile with "
+        f"{among('windows_per_class')} windows a class{epochs}; {seeds}"
     )
 
 
