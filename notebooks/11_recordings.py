@@ -138,9 +138,10 @@ by_hand = decibels[np.argsort(decibels.mean(axis=1))[-count:]].mean(axis=0)
 assert np.corrcoef(by_hand, spectrum)[0, 1] > 0.99
 
 # %% [markdown]
-# `gap_db` is the median gap between two fingerprints at one level. Above 2 dB the verdict is
-# `unknown`, and so it is above five times the learned level. With `--report report.html` you get
-# this figure for each recording:
+# `gap_db` is the median gap between two fingerprints at one level. Where the spectrum also shows a
+# comb of lines, these move with the speed, so we first let them shift by up to 5%. Above 2 dB
+# the verdict is `unknown`, and so it is above five times the learned level. With `--report
+# report.html` you get this figure for each recording:
 
 # %% tags=["figure"]
 verdict = diagnose(model, plant / "today")[-1]

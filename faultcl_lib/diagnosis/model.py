@@ -10,7 +10,7 @@ from faultcl_lib import __version__
 from faultcl_lib.data.recording import USABLE_BAND, Recording
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.features.fingerprint import distances_db, fingerprint
+from faultcl_lib.features.fingerprint import distance_at_best_speed_db, distances_db, fingerprint
 from faultcl_lib.features.spectrum import frequencies
 from faultcl_lib.learners import Learner, LearnerSettings, make_learner
 from faultcl_lib.storage import load_archive, save_archive
@@ -78,7 +78,8 @@ class Model:
         counts = np.array([each.segments for each in self.learned])
         gaps = distances_db(spectrum, segments, self.fingerprints, counts)
         gaps[[each.label != label for each in self.learned]] = np.inf
-        return int(gaps.argmin()), float(gaps.min())
+        i = int(gaps.argmin())
+        return i, distance_at_best_speed_db(spectrum, segments, self.fingerprints[i], counts[i])
 
     def save(self, path: Path) -> None:
         """Write the one file, replacing an older one only when the new one is whole."""

@@ -15,6 +15,7 @@ def tsne(*sets: np.ndarray, seed: int = 0) -> list[np.ndarray]:
     from sklearn.manifold import TSNE
 
     points = np.concatenate([each.reshape(len(each), -1) for each in sets])
+    points = np.pad(points, ((0, 0), (0, max(0, 2 - points.shape[1]))))  # a head of one output
     perplexity = min(20, (len(points) - 1) / 3)
     with threadpool_limits(1):  # on so few points, threads cost more than they save
         points = PCA(min(20, *points.shape), random_state=seed).fit_transform(points)

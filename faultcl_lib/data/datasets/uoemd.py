@@ -37,7 +37,14 @@ def load(settings: DataSettings) -> list[Recording]:
             state = _STATES[row["native_label"]]
             recordings.append(
                 Recording(
-                    f"{state}_{condition}", signal, row["fs"], state, condition, state, "uoemd"
+                    f"{state}_{condition}",
+                    signal,
+                    row["fs"],
+                    state,
+                    condition,
+                    state,
+                    "uoemd",
+                    tags={"location": state},
                 )
             )
     return recordings
