@@ -22,8 +22,8 @@ _EPOCHS = (1, 2, 3, 4, 6, 8)
 _TABLE = """
 seeds = [0, 1, 2, 3, 4]
 variants = [
-    { method = "joint" },
-    { method = "finetune" },
+    { method = "joint", exemplars = 0 },
+    { method = "finetune", exemplars = 0 },
     { selection = "random", classifier = "head" },
     { selection = "herding", classifier = "head" },
     { selection = "random", classifier = "ncc" },
@@ -36,6 +36,8 @@ balanced = false
 windows_per_class = 150
 epochs = 3
 phases = 4
+[grid]
+exemplars = [1, 2, 3, 5, 10, 20]
 """
 
 
@@ -50,7 +52,13 @@ def avalanche() -> list[Row]:
     trials = []
     with tempfile.TemporaryDirectory() as scratch:
         np.savez(file := Path(scratch, "stream.npz"), **arrays)
-        script = [os.environ["AVALANCHE_PYTHON"], "-m", "benchmarks.avalanche_replay", file]
+        script = [
+            os.environ["AVALANCHE_PYTHON"],
+            "-Wignore",
+            "-m",
+            "benchmarks.avalanche_replay",
+            file,
+        ]
         for epochs in _EPOCHS:
             output = subprocess.check_output([*script, str(epochs)], text=True)
             trials.append((*json.loads(output.splitlines()[-1]), epochs))
@@ -63,16 +71,17 @@ def avalanche() -> list[Row]:
             ours = experiment(method, "cwru", epochs=epochs, threads=2, use_cache=False)
             if ours.mean_accuracy >= min(accuracy, _GOAL):
                 break
-        schedule = f" in {epochs} epochs" * bool(ours.train_steps)
+        schedule = f", epochs: {epochs}" * bool(ours.train_steps)
         what = f"{method} ({ours.mean_accuracy:.1f}%{schedule}) against Avalanche 0.6.0 Replay"
-        what += f" ({accuracy:.1f}% in {their_epochs})"
+        what += f" ({accuracy:.1f}%, epochs: {their_epochs})"
         rows.append(ratio_row(what, theirs, ours.train_seconds, target))
     return rows
 
 
 def table() -> list[Row]:
-    """MCIL's six comparisons on CWRU over five seeds, at 150 windows a class, 3 epochs and 4
-    phases: faultcl sweep from a cold cache, against five times the plain runs of one seed."""
+    """Full, FT, and MCIL's four methods at its six numbers of exemplars, on CWRU over five seeds,
+    at 150 windows a class, 3 epochs and 4 phases: faultcl sweep from a cold cache, against five
+    times the plain runs of one seed."""
     torch.set_num_threads(2)
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch, "table.toml")).write_text(_TABLE)

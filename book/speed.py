@@ -40,3 +40,13 @@ for title, part in measured.items():
 #   level. A frozen extractor's features are computed once.
 # - Windows are offsets into recordings, not copies.
 # - `learn` and `diagnose` with `spectral` or `envelope` do not import PyTorch.
+#
+# ## Why some targets are missed
+#
+# - R-REMIND's network is nearly all small matrix products, 16.2 GFLOP in a training step and a
+#   third of that in inference. Divide by the times above, and ours runs near the processor's own
+#   rate for such products. More speed would need lower precision, and so other numbers.
+# - MCIL's step is a few milliseconds of small operations, which a second thread helps little. The
+#   plain step gains more from it. Sweeps therefore give each core a run of its own.
+# - In a table, only the head and nearest centroids share a whole training. Cells with other
+#   exemplars share just their first task.
