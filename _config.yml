@@ -7,8 +7,6 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 html:
   use_multitoc_numbering: false
-launch_buttons:
-  notebook_interface: ""
 sphinx:
   extra_extensions: [sphinx-mathjax-offline]
   config:

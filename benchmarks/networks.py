@@ -1,11 +1,13 @@
 """Training steps and inference against the plain networks, and the quantiser against faiss."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import plain
 from benchmarks.timing import Row, interleaved, limit_row, ratio_row, seconds
@@ -15,6 +17,8 @@ from faultcl_lib.learners import make_learner
 from faultcl_lib.learners._neural import build_network
 from faultcl_lib.memory.quantiser import ProductQuantiser
 
+_SIDE = 1024
+
 
 def _step(network: nn.Module, adam: torch.optim.Adam, x: Tensor, y: Tensor) -> None:
     adam.zero_grad()
@@ -22,8 +26,21 @@ def _step(network: nn.Module, adam: torch.optim.Adam, x: Tensor, y: Tensor) -> N
     adam.step()
 
 
+def _compare(
+    what: str, works: list[Callable[[], object]], target: float, rounds: int, ceiling: bool
+) -> Row:
+    square = torch.randn(_SIDE, _SIDE)
+    theirs, ours, product = interleaved(*works, lambda: square @ square, rounds=rounds)
+    with FlopCounterMode(display=False) as counter:
+        works[0]()
+    least = product * counter.get_total_flops() / (2 * _SIDE**3)
+    return ratio_row(what, theirs, ours, target) | ({"Ceiling": theirs / least} if ceiling else {})
+
+
 def steps() -> list[Row]:
-    """Both sides on two threads and random input, in turn; medians."""
+    """Both sides on two threads and random input, in turn; medians. The ceiling is the ratio that
+    the plain network's arithmetic would give at the speed of one large matrix product; MCIL's has
+    none, since the FFT does less arithmetic."""
     torch.set_num_threads(2)
     rows = []
     for name, method, theirs, window, batch, target, rounds in (
@@ -37,12 +54,11 @@ def steps() -> list[Row]:
             partial(_step, network, torch.optim.Adam(network.parameters(), fused=fused), x, y)
             for network, fused in ((theirs, False), (ours, True))
         ]
-        times = interleaved(*works, rounds=rounds)
-        rows.append(ratio_row(f"{name} training step, batch {batch}", *times, target))
-        x = torch.randn(128, window)
+        compare = partial(_compare, rounds=rounds, ceiling=method == "rremind")
+        rows.append(compare(f"{name} training step, batch {batch}", works, target))
+        works = [partial(network.eval(), torch.randn(128, window)) for network in (theirs, ours)]
         with torch.no_grad():
-            times = interleaved(partial(theirs.eval(), x), partial(ours.eval(), x), rounds=rounds)
-        rows.append(ratio_row(f"{name} inference, 128 windows", *times, 3))
+            rows.append(compare(f"{name} inference, 128 windows", works, 3))
     return rows
 
 

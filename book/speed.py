@@ -43,9 +43,9 @@ for title, part in measured.items():
 #
 # ## Why some targets are missed
 #
-# - R-REMIND's network is nearly all small matrix products, 16.2 GFLOP in a training step and a
-#   third of that in inference. Divide by the times above, and ours runs near the processor's own
-#   rate for such products. More speed would need lower precision, and so other numbers.
+# - R-REMIND's network is nearly all matrix products, so the processor sets the ceiling in the first
+#   table. Beyond it lies only lower precision, and so other numbers. In training, batch norm's
+#   passes over memory keep us under it.
 # - MCIL's step is a few milliseconds of small operations, which a second thread helps little. The
 #   plain step gains more from it. Sweeps therefore give each core a run of its own.
 # - In a table, only the head and nearest centroids share a whole training. Cells with other

@@ -179,13 +179,12 @@ table(
 plain, rremind, remind = (result.mean_accuracy for result in results.values())
 say(
     f"In this run R-REMIND's buffer changes mean accuracy by **{rremind - plain:+.1f}** points, "
-    f"and REMIND by **{remind - plain:+.1f}**. One seed settles nothing: "
-    "[chapter 7](07_buffer.ipynb) has five, and measures the cause."
+    f"and REMIND by **{remind - plain:+.1f}**."
 )
 
 # %% [markdown]
-# [R-REMIND's tables](../book/rremind_tables.ipynb) repeats the paper's comparisons over five seeds,
-# and varies the buffer's settings.
+# One seed settles nothing. [R-REMIND's tables](../book/rremind_tables.ipynb) repeats the paper's
+# comparisons over five, and [chapter 7](07_buffer.ipynb) measures the cause.
 #
 # ## Differences from the paper
 #

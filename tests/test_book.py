@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import re
 import shutil
 import subprocess
 import sys
@@ -33,6 +34,12 @@ def test_every_page_says_that_the_data_is_simulated(html):
     found = [*html.glob("book/*.html"), *html.glob("notebooks/*.html")]
     assert len(found) > len(chapters())
     assert [page.name for page in found if "Simulated data:" not in page.read_text("utf-8")] == []
+
+
+def test_no_page_lacks_its_published_runs(html):
+    lacking = re.compile(r"\bnan\b(%| points)|No runs of this|not run yet</td>")
+    found = [*html.glob("book/*.html"), *html.glob("notebooks/*.html")]
+    assert [page.name for page in found if lacking.search(page.read_text("utf-8"))] == []
 
 
 def test_the_downloaded_notebooks_give_the_same_outputs_under_nbval(html):

@@ -79,7 +79,7 @@ def compile_site(
     """
     config = yaml.safe_load((book_sources() / "_config.yml").read_text("utf-8"))
     if notice:
-        config["html"]["announcement"] = escape(notice)
+        config["sphinx"]["config"]["html_theme_options"]["announcement"] = escape(notice)
     style = files_digest([*(book_sources() / "book" / "_static").iterdir(), Path(__file__)])
     stamp = digest([pages, toc, config, style])
     html.parent.mkdir(parents=True, exist_ok=True)
