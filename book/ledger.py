@@ -71,6 +71,7 @@ blocked.table(
 # %%
 ledger(claims.MCIL_CWRU)
 blocked = Published("mcil_noise_causes")
+blocked.runs = blocked.runs[blocked.runs["standardise"] & ~blocked.runs["augment_snr_db"].map(bool)]
 blocked.table(
     ["name"],
     {"mean_accuracy": "Clean", "5 dB": "5 dB"},

@@ -191,6 +191,15 @@ table(
 )
 
 # %% [markdown]
+# The seed also chooses which part of each recording is tested, and CWRU's 0.014 inch ball fault
+# changes over its ten seconds. So here is "ours" over five seeds.
+
+# %% tags=["figure"]
+quick = Published("mcil_quick")
+quick.runs["kept"] = [f"{count} kept" for count in quick.runs["exemplars"]]
+quick.table(["kept"], {"mean_accuracy": "Mean accuracy (%)"}, "NCC, ours.")
+
+# %% [markdown]
 # Which bands did the network choose?
 
 # %% tags=["figure"]

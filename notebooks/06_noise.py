@@ -101,6 +101,29 @@ say(
 )
 
 # %% [markdown]
+# Does the noise destroy the classes, or only move them? Keep the clean-trained network, and add
+# the same noise to its exemplars before they are averaged.
+
+# %%
+learner = book.learners("mcil")[-1]
+clean_centroids = np.mean(
+    learner.predict(test.noisy(Noise(worst))).nearest == test.labels
+)
+
+keys = np.arange(len(learner.exemplars))
+learner.exemplars = Noise(worst, seed=1).added_to(learner.exemplars, keys)
+noisy_centroids = np.mean(
+    learner.predict(test.noisy(Noise(worst))).nearest == test.labels
+)
+
+# %% tags=["prose"]
+say(
+    f"After the last task, at {worst} dB, clean centroids name {clean_centroids:.0%} of these "
+    f"windows and noisy centroids **{noisy_centroids:.0%}**. Whatever that regains was moved "
+    "and not lost. A head cannot be adapted so cheaply."
+)
+
+# %% [markdown]
 # ## Beside the paper
 #
 # Before we rule on a claim, we should read it in every fair way. The published runs below use the
@@ -124,6 +147,18 @@ causes.table(
     ["name"],
     {f"{db} dB": f"{db} dB" for db in (15, 14, 10, 7, 5)},
     "Mean accuracy (%) by NCC.",
+)
+
+# %% tags=["prose"]
+raw, trained = (
+    causes.mean("5 dB", name=name)
+    for name in ("not standardised", "noise in training too")
+)
+say(
+    f"The split makes little difference. Without standardising, loudness is a cue that survives the noise, "
+    f"and gives {raw:.0f}% at 5 dB, or {causes.mean('14 dB', name='not standardised'):.0f}% if 5 is an "
+    f"amplitude ratio. Noise in training gives {trained:.0f}%. So we reach the paper's 94% under no "
+    "reading in which only the test windows are noisy."
 )
 
 # %% [markdown]

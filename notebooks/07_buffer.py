@@ -137,7 +137,9 @@ buffer.table(
 
 # %% [markdown]
 # The row "rremind, extractor frozen" differs from "rremind" in that alone, so it isolates what
-# freezing does.
+# freezing does. The wide spread of the frozen rows is not forgetting, as their BWT shows. With some
+# seeds the Inception-ResNet learns one 600 rpm recording's training block by heart, and a frozen
+# extractor never makes up for that.
 #
 # ## Take-aways
 #
