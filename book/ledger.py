@@ -77,6 +77,8 @@ blocked.table(
     {"mean_accuracy": "Clean", "5 dB": "5 dB"},
     "Five exemplars, with the blocked split beside the paper's.",
 )
+quick = Published("mcil_quick")
+quick.table(["kept"], {"mean_accuracy": "Clean"}, "The blocked split, with our quick recipe.")
 
 # %% [markdown]
 # ## MCIL on motors

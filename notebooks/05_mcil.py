@@ -196,7 +196,6 @@ table(
 
 # %% tags=["figure"]
 quick = Published("mcil_quick")
-quick.runs["kept"] = [f"{count} kept" for count in quick.runs["exemplars"]]
 quick.table(["kept"], {"mean_accuracy": "Mean accuracy (%)"}, "NCC, ours.")
 
 # %% [markdown]
@@ -233,7 +232,6 @@ book.show(
 
 # %% tags=["figure"]
 cwru = Published("mcil_cwru")
-cwru.runs["kept"] = [f"{count} kept" for count in cwru.runs["exemplars"]]
 cwru.table(
     ["kept", "selection", "classifier"],
     {"mean_accuracy": ""},

@@ -172,7 +172,7 @@ under_noise.table(
 
 # %% [markdown]
 # Impulsive noise is this learner's weak point, since to its features a knock looks like a defect's
-# impact.
+# impact. On CWRU the network then does better.
 #
 # ## Take-aways
 #

@@ -30,6 +30,7 @@ def published(sweep: str, **where: Any) -> pd.DataFrame:
     for row in rows:
         row |= {f"{snr} dB": accuracy for snr, accuracy in row["noisy_accuracy"].items()}
         row["memory_megabytes"] = row["memory_bytes"] / 1e6
+        row["kept"] = f"{row['exemplars']} kept"
     return pd.DataFrame([row for row in rows if all(row[k] == v for k, v in where.items())])
 
 
