@@ -43,6 +43,8 @@ from faultcl_lib.publish.results import Published
 def ledger(some):
     rows = pd.DataFrame(map(judge, some))
     keys = {runs: chr(ord("A") + i) for i, runs in enumerate(rows["Runs"].unique())}
+    counts = rows["Verdict"].value_counts().items()
+    say(f"**{len(rows)} claims.** " + " ".join(f"{name.capitalize()}: {n}." for name, n in counts))
     table(rows.assign(Runs=rows["Runs"].map(keys)), index=False)
     for runs, key in keys.items():
         say(f"**{key}**: {literal(runs)}.")
@@ -52,7 +54,9 @@ def ledger(some):
 # ## R-REMIND
 #
 # The paper trains on Paderborn for 300 epochs, ten times over. We have HIT-SM, with the same three
-# labels under three speeds, and a far shorter schedule.
+# labels under three speeds, and a far shorter schedule. Its speeds differ twofold, where the paper's
+# three tasks share one speed, so there is much more to forget. [One longer
+# run](rremind_tables.ipynb) checks the schedule.
 
 # %%
 ledger(claims.RREMIND)

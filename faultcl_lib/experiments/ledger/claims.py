@@ -43,7 +43,7 @@ RREMIND = [
         against={"name": "2: ResNet-18"},
     ),
     _table_6(
-        "Uncompressed features take more bytes",
+        "Uncompressed features take more MB",
         "much more",
         of={"name": "3: uncompressed buffer"},
         against=_FULL_MODEL,

@@ -66,7 +66,7 @@ def judge(claim: Claim) -> dict[str, str]:
     else:
         ruling = verdict(values, 0) if claim.against else "not testable here"
     ours = mean_and_spread(values, 2)
-    if len(values) > 1:
+    if values.nunique() > 1:
         ours += " [{:.2f}, {:.2f}]".format(*interval(values))
     used = runs[runs["seed"].isin(values.index)]
     return row | {"Ours": ours, "Verdict": ruling, "Runs": f"{sweep}: {schedule(used)}"}
