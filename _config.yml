@@ -10,6 +10,7 @@ html:
 sphinx:
   extra_extensions: [sphinx-mathjax-offline]
   config:
+    highlight_language: none
     myst_heading_anchors: 2
     html_theme_options: {navbar_persistent: []}  # the side bar has the search
     nb_mime_priority_overrides: [[html, application/vnd.plotly.v1+json, null]]

@@ -38,10 +38,14 @@ def _compare(
 
 
 def steps() -> list[Row]:
-    """Both sides on two threads and random input, in turn; medians. The ceiling is the ratio that
-    the plain network's arithmetic would give at the speed of one large matrix product; MCIL's has
-    none, since the FFT does less arithmetic."""
-    torch.set_num_threads(2)
+    """Both sides on the same threads and random input, in turn; medians. The ceiling is the
+    ratio that the plain network's arithmetic would give at the speed of one large matrix product;
+    MCIL's has none, since the FFT does less arithmetic."""
+    return [{"Threads": threads} | row for threads in (1, 2) for row in _steps(threads)]
+
+
+def _steps(threads: int) -> list[Row]:
+    torch.set_num_threads(threads)
     rows = []
     for name, method, theirs, window, batch, target, rounds in (
         ("MCIL", "mcil", plain.SincNet(3), 1024, 30, 3, 40),

@@ -45,7 +45,8 @@ def ledger(some):
     keys = {runs: chr(ord("A") + i) for i, runs in enumerate(rows["Runs"].unique())}
     counts = rows["Verdict"].value_counts().items()
     say(f"**{len(rows)} claims.** " + " ".join(f"{name.capitalize()}: {n}." for name, n in counts))
-    table(rows.assign(Runs=rows["Runs"].map(keys)), index=False)
+    rows["Runs"] = rows["Runs"].map(keys)
+    table(rows[["Claim", "Verdict", "Paper", "Ours", "Runs"]], index=False)
     for runs, key in keys.items():
         say(f"**{key}**: {literal(runs)}.")
 

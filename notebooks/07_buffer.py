@@ -180,11 +180,8 @@ def on_front(size, accuracy):
 
 
 # %% tags=["check"]
-assert list(on_front(np.array([1, 2, 3]), np.array([90, 80, 95]))) == [
-    True,
-    False,
-    True,
-]
+front = on_front(np.array([1, 2, 3]), np.array([90, 80, 95]))
+assert list(front) == [True, False, True]
 
 # %% [markdown]
 # **Investigate.** Where in R-REMIND's extractor does the drift arise? Measure it after each module.

@@ -146,6 +146,11 @@ def test_joint_trains_on_everything_so_far(losses_seen):
     assert [len(set(targets)) for targets in losses_seen] == [2, 6, 10]
 
 
+def test_fine_tuning_forgets_simulated_conditions():
+    sizes = {"network": "cnn", "windows_per_class": 100}
+    assert experiment("finetune", "simulated", scenario="condition", **sizes).bwt < -10
+
+
 def test_fine_tuning_forgets_simulated_classes_and_mcil_does_not():
     sizes = {
         "windows_per_class": 100,

@@ -104,7 +104,7 @@ def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(plan, tm
             return process
 
         start("scheduler", "scheduler", "--port", "0")
-        doomed, _ = (start(name, "worker", "--no-nanny", "--nthreads", "1") for name in "ab")
+        doomed, _ = (start(name, "worker", "--no-nanny", "--nthreads", "2") for name in "ab")
         with Client(scheduler_file=address, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
             scheduler = client.scheduler.address

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from faultcl_lib.storage import write_atomically
 from faultcl_lib.tables import csv_text
 
 FORMAT = 1
+_ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share PyTorch's random state
 _MEASURES = (
     "data",
     "mean_accuracy",
@@ -55,7 +57,8 @@ def _attempt(number: int, job: Job, code: str) -> tuple[int, Outcome]:
     try:
         if code != code_digest():
             raise FaultclError("This worker's faultcl differs from the sweep's. Install the same.")
-        return number, Outcome(job, run(job.settings, job.snr_db), provenance())
+        with _ONE_AT_A_TIME:
+            return number, Outcome(job, run(job.settings, job.snr_db), provenance())
     except Exception as error:  # one failed run must spare the others
         reason = str(error) if isinstance(error, FaultclError) else repr(error)
         return number, Outcome(job, None, {}, reason)
