@@ -141,4 +141,4 @@ def test_the_code_has_not_drifted_from_the_published_runs(number):
     assert again.mean_accuracy == pytest.approx(published["mean_accuracy"], abs=3)
     assert again.memory_bytes == published["memory_bytes"]
     for ours, theirs in zip(again.losses, published["losses"], strict=True):
-        assert ours == pytest.approx(theirs, rel=0.01)
+        assert ours == pytest.approx(theirs, rel=0.002)
