@@ -88,7 +88,10 @@ quick.table(["kept"], {"mean_accuracy": "Clean"}, "The blocked split, with our q
 # %% [markdown]
 # ## MCIL on motors
 #
-# The paper's AMCF dataset is not public. UOEMD also has eight states of induction motors.
+# The paper's AMCF dataset is not public. UOEMD also has eight states of induction motors. These
+# runs have a short schedule, which hurts the head more than nearest centroids. On CWRU the lead
+# over FT+R with five exemplars is there on that schedule and gone on the paper's, so trust those
+# rows little.
 
 # %%
 ledger(claims.MCIL_MOTORS)

@@ -34,6 +34,7 @@ def part_names(run):
 
 def named(*sweeps, **where):
     found = Published(*sweeps, **where)
+    found.runs = found.runs.sort_values("exemplars", kind="stable")
     rows = found.runs.to_dict("records")
     found.runs["name"] = [part_names(run) for run in rows]
     found.runs["kept"] = [
@@ -76,7 +77,9 @@ named("mcil_cwru", exemplars=1).show(
 def training_curves(runs):
     losses = np.mean(runs["losses"].tolist(), axis=0)
     series = {f"task {i + 1}": losses[i] for i in range(0, len(losses), 2)}
-    return lines(series, "Epoch", "Training loss", yscale="log")
+    fig = lines(series, "Epoch", "Training loss", yscale="log")
+    fig.axes[0].yaxis.set_major_formatter("{x:g}")
+    return fig
 
 
 named("mcil_cwru", exemplars=5, selection="herding", classifier="head").show(

@@ -232,6 +232,7 @@ book.show(
 
 # %% tags=["figure"]
 cwru = Published("mcil_cwru")
+cwru.runs = cwru.runs.sort_values("exemplars", kind="stable")
 cwru.table(
     ["kept", "selection", "classifier"],
     {"mean_accuracy": ""},
