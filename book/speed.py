@@ -43,9 +43,9 @@ for title, part in measured.items():
 #
 # ## Why some targets are missed
 #
-# - R-REMIND's network is nearly all matrix products, so the processor sets the ceiling in the first
-#   table. Beyond it lies only lower precision, and so other numbers. In training, batch norm's
-#   passes over memory keep us under it.
+# - R-REMIND's network is nearly all matrix products, so the processor sets the rough ceiling in
+#   the first table. Beyond it lies only lower precision, and so other numbers. In training, batch
+#   norm's passes over memory keep us under it.
 # - MCIL's step is a few milliseconds of small operations, which a second thread helps little. The
 #   plain step gains more from it. Sweeps therefore give each core a run of its own.
 # - In a table, only the head and nearest centroids share a whole training. Cells with other
