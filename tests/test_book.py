@@ -68,7 +68,7 @@ def test_a_students_checks_fail_until_the_exercises_are_solved(name, html):
             with pytest.raises((AssertionError, TypeError, KeyError, FaultclError)):
                 exec(cell.source, namespace)
             failures += 1
-        elif cell.cell_type == "code" and not tagged(cell, "figure"):
+        elif cell.cell_type == "code" and not (tagged(cell, "figure") or tagged(cell, "prose")):
             exec(cell.source, namespace)
             namespace |= TINY if tagged(cell, "parameters") else {}
     assert failures >= 3
