@@ -27,7 +27,7 @@ ladder.show(
     lambda runs: spread(
         runs, "balanced_accuracy", "name", "method", ("Balanced accuracy (%)", "Tested on")
     ),
-    "Healthy, inner or outer race, after learning a stream of speeds. Chance is 33%; bars span the seeds.",
+    "Healthy, inner or outer race, after learning a stream of speeds. Chance is 33%; bars span the seeds. The first three learners all use a small CNN here; envelope is also told the speed and the geometry.",
     "Most learners score well on the recordings that they trained on and near chance on another rig; the envelope learner stays high.",
 )
 
@@ -46,7 +46,8 @@ say(
 say(
     f"**R-REMIND's buffer cannot reach the layers that forget.** On HIT-SM it has "
     f"{buffer.mean(name='rremind'):.1f}%, against {buffer.mean(name='finetune'):.1f}% with no buffer. "
-    f"Replaying raw windows gives {buffer.mean(name='replay, SincNet, 100 windows'):.1f}%."
+    f"Replaying raw windows gives {buffer.mean(name='replay'):.1f}%, and on MCIL's network "
+    f"{buffer.mean(name='replay, SincNet, 100 windows'):.1f}%."
 )
 say(
     f"**A learner with no network does better than both**: {buffer.mean(name='spectral'):.1f}% on "

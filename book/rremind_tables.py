@@ -66,7 +66,7 @@ if len(longer.runs) and len(models.runs):
     say(
         f"The buffer is worth {worth[0]:+.1f} points on the short schedule and {worth[1]:+.1f} on the "
         f"longer one. Freezing the extractor is worth "
-        f"{longer.mean(name='extractor frozen') - longer.mean(name='R-REMIND'):+.1f} more."
+        f"{longer.mean(name='extractor frozen') - longer.mean(name='R-REMIND'):+.1f}."
     )
 
 # %% [markdown]

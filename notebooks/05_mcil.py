@@ -13,7 +13,7 @@
 # hold a class?
 #
 # **You will learn** how a Sinc layer works, how herding picks exemplars, why the output layer
-# favours the newest class, and what a nearest-centroid classifier does about it.
+# favours recent classes, and what a nearest-centroid classifier does about it.
 
 # %% tags=["parameters"]
 dataset = "auto"  # auto, real, simulated, a dataset, or a folder or manifest
@@ -96,21 +96,22 @@ ncc = book.run("mcil", classifier="ncc", **plain)
 # %% tags=["figure"]
 book.show(
     confusions({"the head": head, "nearest centroid": ncc}),
-    "Answers (%) after the last task. A dark last column is the bias to the newest class.",
+    "Answers (%) after the last task. Dark columns on the right are the bias to recent classes.",
     "Two confusion matrices of one network, read by its head and by nearest centroid.",
 )
 
 
 # %% tags=["prose"]
-def newest(result):
-    old = np.array(result.confusion)[:-1]
-    return old[:, -1].sum() / old.sum()
+def to_recent(result):
+    recent = max(1, len(result.labels) // 3)
+    old = np.array(result.confusion)[:-recent]
+    return old[:, -recent:].sum() / old.sum()
 
 
 say(
-    f"The head gives **{newest(head):.0%}** of the old classes' windows to the newest class, and has a "
-    f"mean accuracy of {head.mean_accuracy:.1f}%. Nearest centroid gives it **{newest(ncc):.0%}**, "
-    f"and has {ncc.mean_accuracy:.1f}%."
+    f"The head gives **{to_recent(head):.0%}** of the older classes' windows to the newest third of "
+    f"the classes, and has a mean accuracy of {head.mean_accuracy:.1f}%. Nearest centroid gives them "
+    f"**{to_recent(ncc):.0%}**, and has {ncc.mean_accuracy:.1f}%."
 )
 
 # %% [markdown]

@@ -132,7 +132,7 @@ say(
 
 # %% tags=["figure"]
 levels = {"mean_accuracy": "Clean"} | {
-    f"{db} dB": f"{db} dB" for db in (30, 20, 15, 14, 10, 7, 5)
+    f"{db} dB": f"{db} dB" for db in (30, 15, 14, 10, 7, 5)
 }
 Published("mcil_noise").table(
     ["classifier"], levels, "Mean accuracy (%) with five exemplars."
@@ -212,13 +212,8 @@ prediction = None
 prediction = 2**0.5  # the powers of independent signals add
 
 # %% tags=["check"]
-assert (
-    abs(
-        prediction
-        - np.mean(test.noisy(Noise(0)).array().std(axis=1) / clean.std(axis=1))
-    )
-    < 0.05
-)
+factors = test.noisy(Noise(0)).array().std(axis=1) / clean.std(axis=1)
+assert abs(prediction - factors.mean()) < 0.05
 
 # %% [markdown]
 # **Implement.** Measure the ratio in dB of each row, from clean and noisy arrays.

@@ -65,9 +65,7 @@ def climb(method):
     for rung, changes in rungs.items():
         try:
             scores[rung] = f"{book.run(method, **changes).balanced_accuracy:.1f}"
-        except (
-            FaultclError
-        ) as reason:  # such as a block that is shorter than the window
+        except FaultclError as reason:  # such as a block shorter than the window
             scores[rung] = f"not applicable: {reason}"
     return scores
 
