@@ -77,9 +77,7 @@ named("mcil_cwru", exemplars=1).show(
 def training_curves(runs):
     losses = np.mean(runs["losses"].tolist(), axis=0)
     series = {f"task {i + 1}": losses[i] for i in range(0, len(losses), 2)}
-    fig = lines(series, "Epoch", "Training loss", yscale="log")
-    fig.axes[0].yaxis.set_major_formatter("{x:g}")
-    return fig
+    return lines(series, "Epoch", "Training loss", yscale="log")
 
 
 named("mcil_cwru", exemplars=5, selection="herding", classifier="head").show(

@@ -105,16 +105,12 @@ say(
 # the same noise to its exemplars before they are averaged.
 
 # %%
-learner = book.learners("mcil")[-1]
-clean_centroids = np.mean(
-    learner.predict(test.noisy(Noise(worst))).nearest == test.labels
-)
+learner, noisy = book.learners("mcil")[-1], test.noisy(Noise(worst))
+clean_centroids = np.mean(learner.predict(noisy).nearest == test.labels)
 
 keys = np.arange(len(learner.exemplars))
 learner.exemplars = Noise(worst, seed=1).added_to(learner.exemplars, keys)
-noisy_centroids = np.mean(
-    learner.predict(test.noisy(Noise(worst))).nearest == test.labels
-)
+noisy_centroids = np.mean(learner.predict(noisy).nearest == test.labels)
 
 # %% tags=["prose"]
 say(

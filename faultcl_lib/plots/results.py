@@ -73,6 +73,8 @@ def lines(
         )
     ax.locator_params(axis="x", integer=True)
     ax.set(xlabel=x, ylabel=y, **axis)
+    if ax.get_yscale() == "log":  # the default labels are mathematics, which the style turns off
+        ax.yaxis.set_major_formatter("{x:g}")
     ax.grid(axis="y", color="0.9")
     legend_below(fig, ax, 2)
     return fig

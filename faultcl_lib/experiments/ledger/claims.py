@@ -80,6 +80,14 @@ def _table_4(claim: Callable[..., Claim], dataset: str) -> list[Claim]:
     ]
 
 
+def _leads_under_noise(claim: Callable[..., Claim]) -> list[Claim]:
+    return [
+        claim(f"SNR {db}: above {name}", "yes", of=_mcil(5), against=other, measure=f"{db} dB")
+        for name, other in (("the head", _FT_H), ("training on all data", _FULL))
+        for db in (5, 10)
+    ]
+
+
 MCIL_CWRU = [
     _cwru("1 exemplar: accuracy", "above 93", of=_mcil(1), bound=93),
     _cwru("1 exemplar: lead over FT+R", "at least 6.27", of=_mcil(1), against=_FT_R, bound=6.27),
@@ -110,11 +118,7 @@ MCIL_CWRU = [
     _cwru("Training on all data", "100.00", of=_FULL, bound=99.5, sweeps=("mcil_full",)),
     *_table_4(_cwru, "cwru"),
     _noise("SNR 5: accuracy", "above 94", of=_mcil(5), measure="5 dB", bound=94),
-    *(
-        _noise(f"SNR {db}: above {name}", "yes", of=_mcil(5), against=other, measure=f"{db} dB")
-        for name, other in (("the head", _FT_H), ("training on all data", _FULL))
-        for db in (5, 10)
-    ),
+    *_leads_under_noise(_noise),
 ]
 
 MCIL_MOTORS = [
@@ -138,10 +142,6 @@ MCIL_MOTORS = [
         against={"selection": "random"},
     ),
     _motors("SNR 5: accuracy", "above 92", of=_mcil(5), measure="5 dB", bound=92),
-    *(
-        _motors(f"SNR {db}: above {name}", "yes", of=_mcil(5), against=other, measure=f"{db} dB")
-        for name, other in (("the head", _FT_H), ("training on all data", _FULL))
-        for db in (5, 10)
-    ),
+    *_leads_under_noise(_motors),
     *_table_4(_motors, "uoemd"),
 ]
