@@ -56,7 +56,7 @@ def ledger(some):
 #
 # The paper trains on Paderborn for 300 epochs, ten times over. We have HIT-SM, with the same three
 # labels under three speeds, and a far shorter schedule. Its speeds differ twofold, where the paper's
-# three tasks share one speed, so there is much more to forget. [One longer
+# three tasks share one speed, so there is likely more to forget. [One longer
 # run](rremind_tables.ipynb) checks the schedule.
 
 # %%

@@ -56,7 +56,8 @@ if models.present():
 # ## Is the schedule too short?
 #
 # The paper takes far more steps than we can. This run has its optimiser, batch size and number of
-# windows, and eight times the epochs of the table above.
+# windows, and eight times the epochs of the table above. Its batches are larger, so that is about
+# two and a half times the steps.
 
 # %%
 longer = Published("rremind_longer")

@@ -241,7 +241,7 @@ counts = {
 }
 table(
     {"Answers": counts},
-    "Noise pushes windows towards the classes with the flattest spectra.",
+    "A few large counts mean that the answers gather.",
 )
 
 # %% tags=["check"]

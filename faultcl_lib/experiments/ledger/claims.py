@@ -115,7 +115,7 @@ MCIL_CWRU = [
         of=_mcil(5),
         against={"selection": "random"},
     ),
-    _cwru("Training on all data", "100.00", of=_FULL, bound=99.5, sweeps=("mcil_full",)),
+    _cwru("All data, in one phase", "100.00", of=_FULL, bound=99.5, sweeps=("mcil_full",)),
     *_table_4(_cwru, "cwru"),
     _noise("SNR 5: accuracy", "above 94", of=_mcil(5), measure="5 dB", bound=94),
     *_leads_under_noise(_noise),
