@@ -112,7 +112,7 @@ book.show(
 # %% tags=["prose"]
 spectral = results["spectral"]
 say(
-    f"The ten lines above score {100 * np.mean(by_hand == test.labels):.1f}% at the end, and the "
+    f"The code by hand scores {100 * np.mean(by_hand == test.labels):.1f}% at the end, and the "
     f"library **{spectral.seen_accuracy[-1]:.1f}%**. It learned the stream in "
     f"{spectral.train_seconds:.1f} s and keeps {spectral.memory_bytes / 1000:.0f} kB, with no window "
     f"among them. That score rests on **{len(test.recordings)} recordings** and "

@@ -180,7 +180,7 @@ say(
 )
 
 # %% [markdown]
-# These are small numbers of recordings, of the same bearings that were learned, and HIT-SM's
+# These are small numbers of recordings, of the same bearings that were learned, and the self-built rig's
 # three healthy files [seem to share one speed](10_transfer.ipynb). Expect some `unknown` after a
 # speed has doubled, or a bearing or sensor has been changed. For another machine, use `--method
 # envelope`. On the simulator this chapter does much worse: its bearings ring much alike, and their

@@ -33,7 +33,7 @@ def _heatmap(ax: Any, table: np.ndarray, columns: Sequence[Any], rows: Sequence[
 def accuracy_matrices(results: Mapping[str, Result]) -> Figure:
     """Accuracy matrices side by side: a row for each stage of the model, a column for each task."""
     count = len(next(iter(results.values())).tasks)
-    fig, axes = figure(1, len(results), min(3.6, 1.3 + 0.35 * count), squeeze=False)
+    fig, axes = figure(1, len(results), min(3.6, 1.8 + 0.35 * count), squeeze=False)
     for ax, (name, result) in zip(axes[0], results.items(), strict=True):
         numbers = range(1, len(result.tasks) + 1)
         _heatmap(ax, np.array(result.accuracy_matrix, float), numbers, numbers)

@@ -15,7 +15,7 @@ from matplotlib.rcsetup import cycler
 # Okabe and Ito's palette, with Tol's indigo and wine for the ninth and tenth label
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 COLOURS += ["#332288", "#882255"]
-MARKERS = "osD^vPX*<>h"
+MARKERS = "osD^vPX*<>d"
 WIDTH_INCHES = 6.4  # narrow enough for the text to be legible on a phone
 STYLE: dict[Any, Any] = {
     **sns.axes_style("ticks"),
