@@ -35,6 +35,7 @@ parts:
       - file: book/commands
       - file: book/reference
       - file: book/files
+      - file: book/diagnosis
       - file: book/speed
       - file: book/instructors
       - file: book/contributing

@@ -1,6 +1,6 @@
 """A result in words."""
 
-from faultcl_lib.experiments.run import Result
+from faultcl_lib.experiments.result import Result
 
 
 def summary(result: Result) -> str:

@@ -9,7 +9,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 
-from faultcl_lib.experiments.run import Result
+from faultcl_lib.experiments.result import Result
 from faultcl_lib.plots.style import figure, legend_below, looks
 
 

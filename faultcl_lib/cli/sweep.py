@@ -1,0 +1,26 @@
+"""The command that makes many runs."""
+
+from pathlib import Path
+
+import click
+
+from faultcl_lib.cli.options import (
+    PATH,
+)
+from faultcl_lib.errors import FaultclError
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--jobs", type=click.IntRange(1), help="Runs at a time; by default, one a core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--out", type=PATH, help="The folder for the tables; by default, the file's.")
+def sweep(file: Path, jobs: int | None, scheduler: str | None, out: Path | None) -> None:
+    """Run the settings and seeds of a TOML file, to a CSV and a JSON table."""
+    from faultcl_lib.experiments import sweeps
+
+    outcomes = sweeps.sweep(file, jobs=jobs, scheduler=scheduler, out=out)
+    failed = [f"{outcome.job.given}: {outcome.error}" for outcome in outcomes if outcome.error]
+    click.echo(f"{len(outcomes) - len(failed)} runs are in {(out or file.parent) / file.stem}.csv")
+    if failed:
+        raise FaultclError("\n".join([f"{len(failed)} runs failed:", *failed]))
