@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.splits import PARTS
 from faultcl_lib.data.streams import Stream
-from faultcl_lib.features.envelope import HARMONICS, envelope_spectra, fault_orders, line_strength
+from faultcl_lib.features.envelope import HARMONICS
+from faultcl_lib.features.screening import Evidence, find_fault
 from faultcl_lib.features.spectrum import frequencies, spectrogram
 from faultcl_lib.plots.style import COLOURS, figure, legend_below
 
@@ -47,26 +49,24 @@ def window_positions(streams: Mapping[str, Stream], most: int = 25) -> Figure:
     return fig
 
 
+def fault_lines(ax: Axes, evidence: Evidence) -> None:
+    """Draw the envelope spectrum that decided, with each fault's lines marked and labelled."""
+    for (name, order), colour, dash in zip(
+        evidence.lines.items(), COLOURS[1:], ("--", ":", "-."), strict=False
+    ):
+        span = ax.get_xaxis_transform()
+        ax.vlines(order * HARMONICS, 0, 1, colour, dash, f"{name} fault", transform=span, lw=1.2)
+    ax.plot(evidence.orders, evidence.amplitudes, "k", lw=0.8, zorder=3)
+    ax.set_ylim(0, 1.05 * evidence.amplitudes.max(initial=20))
+    ax.set(xlabel="Order (multiples of shaft speed)", ylabel="Envelope / floor")
+
+
 def envelope_evidence(recordings: Sequence[Recording]) -> Figure:
     """Each recording's envelope spectrum in its most telling band, with the fault lines marked."""
     fig, axes = figure(len(recordings), 1, 0.9 + 1.3 * len(recordings), sharex=True, squeeze=False)
     for ax, recording in zip(axes[:, 0], recordings, strict=True):
-        faults, rate_hz = fault_orders(recording), recording.rate_hz
-        highest = 1.1 * HARMONICS[-1] * max(faults.values())
-        signal = recording.signal[: round(5 * rate_hz)]
-        bands = envelope_spectra(signal, rate_hz, recording.rpm or 0, highest)
-        best = max(bands, key=lambda b: max(line_strength(b[0], b[1], o) for o in faults.values()))
-        for (name, order), colour, dash in zip(
-            faults.items(), COLOURS[1:], ("--", ":", "-."), strict=False
-        ):
-            span = ax.get_xaxis_transform()
-            ax.vlines(
-                order * HARMONICS, 0, 1, colour, dash, f"{name} fault", transform=span, lw=1.2
-            )
-        ax.plot(*best, "k", lw=0.8, zorder=3)
+        fault_lines(ax, find_fault(recording))
         ax.set_title(recording.name, loc="left")
-        ax.set_ylim(0, max(20, 1.05 * best[1].max()))
-    axes[-1, 0].set_xlabel("Order (multiples of shaft speed)")
-    fig.supylabel("Envelope amplitude / noise floor", size=10.5)
+        ax.label_outer()
     legend_below(fig, axes[0, 0])
     return fig
