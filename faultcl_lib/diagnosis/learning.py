@@ -13,15 +13,13 @@ from faultcl_lib.data.files.listing import Problems, list_entries, read_labelled
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.splits import random_starts
 from faultcl_lib.data.windows import Windows
+from faultcl_lib.diagnosis.methods import check_unchanged, new_learner
 from faultcl_lib.diagnosis.model import Model
 from faultcl_lib.diagnosis.sensor import sensor_fault
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.settings import Settings, make_settings, validated
-from faultcl_lib.learners import LearnerSettings, make_learner
 
 _HELD_OUT = 0.2
 _FEWEST_WINDOWS = 5  # so that the held-out fifth is a window
-_SIZES = ("resample_hz", "window", "window_s", "windows_per_class", "profile")
 
 
 @dataclass(frozen=True)
@@ -52,35 +50,14 @@ class Lesson:
 def _new_model(
     data: Path, recordings: list[Recording], method: str, changes: dict[str, Any]
 ) -> Model:
-    for name in changes.keys() - {*LearnerSettings.model_fields, *_SIZES}:
-        validated(LearnerSettings, {name: None})
-    settings = make_settings(method, data.absolute(), **changes)
-    learner = make_learner(settings)
-    if not learner.continual:
-        raise FaultclError(f"{method} needs the old recordings again; choose a continual learner.")
-    rate_hz = settings.resample_hz or min(recording.rate_hz for recording in recordings)
-    window = settings.window
-    if settings.window_s:
-        window = round(settings.window_s * rate_hz)
-    elif "window" not in changes and rate_hz > 25_000:
-        window = 2560  # or a window would hold a small part of a revolution
+    learner, sizes = new_learner(data, method, changes)
+    rate_hz = sizes.resample_hz or min(recording.rate_hz for recording in recordings)
+    # At a high rate, 1,024 samples would hold a small part of a revolution.
+    window = sizes.window or (2560 if rate_hz > 25_000 else 1024)
+    if sizes.window_s:
+        window = round(sizes.window_s * rate_hz)
     shortest = min((int(r.cut * rate_hz / r.rate_hz) for r in recordings if r.cut), default=window)
-    return Model(learner, rate_hz, min(window, max(shortest, 1024)), settings.windows_per_class)
-
-
-def _check_unchanged(model: Model, method: str | None, changes: dict[str, Any]) -> None:
-    own = model.learner.settings.model_dump()
-    sizes = {"resample_hz": model.rate_hz, "window": model.window}
-    sizes |= {"window_s": model.window / model.rate_hz}
-    sizes |= {"windows_per_class": model.windows_per_recording}
-    asked = changes | ({"method": method} if method else {})
-    typed = validated(Settings, asked).model_dump(exclude_unset=True, exclude={"device", "profile"})
-    for name, value in typed.items():
-        if (own | sizes).get(name) != value:
-            raise FaultclError(
-                f"This model has {name}={(own | sizes).get(name)}, not {value}. "
-                "Settings are fixed when a model is made; learn into a new file to change them."
-            )
+    return Model(learner, rate_hz, min(window, max(shortest, 1024)), sizes.windows_per_class)
 
 
 def _split(model: Model, recordings: list[Recording]) -> tuple[Windows, Windows]:
@@ -138,7 +115,8 @@ def learn(
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f".{path.name}.lock")):
         if path.exists():
-            _check_unchanged(current := Model.load(path), method, settings)
+            current = Model.load(path)
+            check_unchanged(current.learner, current.sizes, method, settings)
         else:
             current = _new_model(Path(data), recordings, method or "spectral", settings)
         known = {each.checksum: each.label for each in current.learned}

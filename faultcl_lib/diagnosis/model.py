@@ -9,10 +9,11 @@ import numpy as np
 from faultcl_lib import __version__
 from faultcl_lib.data.recording import USABLE_BAND, Recording
 from faultcl_lib.data.windows import Windows
+from faultcl_lib.diagnosis.methods import Sizes, restore_learner, store_learner
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.features.fingerprint import distance_at_best_speed_db, distances_db, fingerprint
 from faultcl_lib.features.spectrum import frequencies
-from faultcl_lib.learners import Learner, LearnerSettings, make_learner
+from faultcl_lib.learners import Learner
 from faultcl_lib.storage import load_archive, save_archive
 
 FORMAT = 1
@@ -42,6 +43,11 @@ class Model:
     fingerprints: np.ndarray = field(
         default_factory=lambda: np.empty((0, len(frequencies())), np.float32)
     )
+
+    @property
+    def sizes(self) -> Sizes:
+        seconds = self.window / self.rate_hz
+        return Sizes(self.rate_hz, self.window, seconds, self.windows_per_recording)
 
     def prepare(self, recording: Recording, windows: int = 1) -> Recording:
         """The recording at the model's rate, if it has the band and room for ``windows``."""
@@ -83,16 +89,14 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Write the one file, replacing an older one only when the new one is whole."""
-        state, arrays = self.learner.state()
-        fields = set(LearnerSettings.model_fields) - {"device"}  # the next machine decides that
+        entries, arrays = store_learner(self.learner)
         meta = {
             "format": FORMAT,
             "faultcl": __version__,
             "rate_hz": self.rate_hz,
             "window": self.window,
             "windows_per_recording": self.windows_per_recording,
-            "settings": self.learner.settings.model_dump(mode="json", include=fields),
-            "learner": state,
+            **entries,
             "recordings": [asdict(each) for each in self.learned],
         }
         save_archive(path, meta, arrays | {"fingerprints": self.fingerprints})
@@ -110,9 +114,8 @@ class Model:
                 f"{path} has format version {meta['format']}, from a newer faultcl. "
                 f"This one reads up to version {FORMAT}: upgrade it."
             )
-        learner = make_learner(LearnerSettings(**meta["settings"]))
         return cls(
-            learner.load_state(meta["learner"], arrays),
+            restore_learner(meta, arrays),
             meta["rate_hz"],
             meta["window"],
             meta["windows_per_recording"],
