@@ -1,11 +1,14 @@
 """Where files live, and how they are written so that a crash leaves the old one whole."""
 
+import errno
 import hashlib
 import json
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,8 @@ from faultcl_lib.errors import FaultclError
 
 Arrays = dict[str, np.ndarray]
 PACKAGE = Path(__file__).parent
+OPEN_ELSEWHERE = "it is open in another program, or is not yours to change"
+_PAUSES_S = (0.01, 0.05, 0.2, 0.5, 1, 0)
 
 
 def cache_folder(*parts: str) -> Path:
@@ -45,23 +50,47 @@ def file_digest(path: Path) -> str:
 
 
 def files_digest(paths: Iterable[Path]) -> str:
-    """One SHA-256 for the names and contents of several files."""
-    return digest([(path.name, file_digest(path)) for path in sorted(paths)])
+    """One SHA-256 for the names and contents of source files, the same on every system."""
+    checksums = []
+    for path in sorted(paths, key=lambda path: path.parts):  # Windows would sort without case
+        content = path.read_bytes().replace(b"\r\n", b"\n")
+        checksums.append((path.name, hashlib.sha256(content).hexdigest()))
+    return digest(checksums)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Make an `OSError` name ``path``. That of a full disk names no file by itself."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Rename ``draft`` to ``path``. Windows refuses while ``path`` is open, so wait a little."""
+    for pause_s in _PAUSES_S:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause_s)
+    raise PermissionError(errno.EACCES, OPEN_ELSEWHERE, str(path))
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace ``path`` in one step, once ``content`` is safely on disk."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("wb") as file:
+        with naming(path), draft.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        replace_file(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
