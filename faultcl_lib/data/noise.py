@@ -29,16 +29,24 @@ def _tape(kind: Kind, seed: int, length: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Noise:
-    """Noise whose power is ``snr_db`` below each window's own, offsets aside."""
+    """Noise whose power is ``snr_db`` below each window's own, offsets aside.
+
+    With ``reference_power``, such as a whole test set's `Windows.power`, it is that far below
+    this power instead: quiet windows get as much noise as loud ones.
+    """
 
     snr_db: float
     kind: Kind = "white"
     seed: int = 0
+    reference_power: float | None = None
 
     def added_to(self, windows: np.ndarray, keys: np.ndarray) -> np.ndarray:
         """Noisy copies of windows (n, samples). A window's integer key chooses its noise."""
         length = windows.shape[1]
         pieces = sliding_window_view(_tape(self.kind, self.seed, _STARTS + length), length)
+        # Multiplying by a large prime scatters neighbouring keys over the tape.
         noise = pieces[keys.astype(np.uint64) * np.uint64(2654435761) % np.uint64(_STARTS)]
-        noise *= (windows.std(axis=1) / noise.std(axis=1) * 10 ** (-self.snr_db / 20))[:, None]
+        level = windows.std(axis=1) if self.reference_power is None else self.reference_power**0.5
+        gain = level / noise.std(axis=1) * 10 ** (-self.snr_db / 20)
+        noise *= gain[:, None]
         return noise + windows
