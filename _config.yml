@@ -11,7 +11,7 @@ sphinx:
   extra_extensions: [sphinx-mathjax-offline]
   config:
     highlight_language: none
-    myst_heading_anchors: 2
+    myst_heading_anchors: 3
     html_theme_options: {navbar_persistent: []}  # the side bar has the search
     nb_mime_priority_overrides: [[html, application/vnd.plotly.v1+json, null]]
     suppress_warnings: [mystnb.unknown_mime_type]
