@@ -21,7 +21,7 @@ def diagram(
     drawn = {}
     for text, (column, row, kind) in boxes.items():
         box = {"boxstyle": "round,pad=0.4", "facecolor": _FILLS[kind], "edgecolor": "0.35"}
-        drawn[text] = ax.text(column, row, text, ha="center", va="center", bbox=box, size=9.5)
+        drawn[text] = ax.text(column, row, text, ha="center", va="center", bbox=box)
     for path in arrows:
         stops = [next(box for text, box in drawn.items() if text.startswith(name)) for name in path]
         for a, b in pairwise(stops):

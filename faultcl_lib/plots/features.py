@@ -63,5 +63,5 @@ def map_grid(panels: Mapping[str, Sequence[np.ndarray]], columns: Sequence[str])
     for ax, feature_map in zip(axes.flat, maps, strict=True):
         image = ax.imshow(feature_map, aspect="auto", cmap="cividis", vmin=0, vmax=top)
     fig.colorbar(image, ax=axes, label="Activation", shrink=0.5)
-    fig.supxlabel("In each map: channels across, positions in time down", size=10.5)
+    fig.supxlabel("In each map: channels across, positions in time down")
     return fig

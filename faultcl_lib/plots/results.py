@@ -24,7 +24,6 @@ def _heatmap(ax: Any, table: np.ndarray, columns: Sequence[Any], rows: Sequence[
         square=True,
         annot=len(table) <= 16,
         fmt=".0f",
-        annot_kws={"size": 9},
         linewidths=0.5,
     )
     ax.tick_params(axis="y", rotation=0)

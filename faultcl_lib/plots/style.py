@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from html import escape
 from itertools import cycle
 from typing import Any
@@ -16,7 +17,26 @@ from matplotlib.rcsetup import cycler
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 COLOURS += ["#332288", "#882255"]
 MARKERS = "osD^vPX*<>d"
-WIDTH_INCHES = 6.4  # narrow enough for the text to be legible on a phone
+# A method looks the same in every figure. The bounds are grey and black.
+METHOD_LOOKS = {
+    "finetune": ("#999999", "X"),
+    "joint": ("#000000", "*"),
+    "mcil": ("#0072B2", "o"),
+    "rremind": ("#D55E00", "s"),
+    "remind": ("#E69F00", "D"),
+    "replay": ("#CC79A7", "^"),
+    "spectral": ("#009E73", "v"),
+    "envelope": ("#332288", "P"),
+    "icarl": ("#56B4E9", "d"),
+    "ewc": ("#882255", "<"),
+    "lwf": ("#999933", ">"),
+    "derpp": ("#AA4499", "p"),
+    "er_ace": ("#44AA99", "h"),
+    "gdumb": ("#8C510A", "H"),
+}
+_SPELLINGS = {"finetuning": "finetune", "der": "derpp", "erace": "er_ace"}
+# A phone shows a figure 370 pixels wide, so a point of text is about a pixel.
+WIDTH_INCHES, SMALLEST_POINTS = 5.0, 10
 STYLE: dict[Any, Any] = {
     **sns.axes_style("ticks"),
     "axes.prop_cycle": cycler("color", COLOURS),
@@ -24,8 +44,11 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": 11,
     "font.family": "DejaVu Sans",
-    "font.size": 10.5,
-    "legend.fontsize": 9.5,
+    "font.size": SMALLEST_POINTS,
+    "figure.labelsize": SMALLEST_POINTS,
+    "figure.titlesize": 11,
+    "legend.columnspacing": 1.0,
+    "legend.handletextpad": 0.4,
     "legend.frameon": False,
     "text.parse_math": False,  # a label such as "$5 bearing$" is text
 }
@@ -40,10 +63,33 @@ def figure(
     return fig, fig.subplots(rows, columns, **sharing)
 
 
+def method_named(name: object) -> str | None:
+    """The method that a series' name begins with.
+
+    >>> method_named("R-REMIND, no buffer"), method_named("outer_007")
+    ('rremind', None)
+    """
+    word = re.split(r"[^\w-]", str(name).lower())[0].replace("-", "")
+    word = _SPELLINGS.get(word, word)
+    return word if word in METHOD_LOOKS else None
+
+
 def looks(names: Any) -> dict[Any, dict[str, Any]]:
-    """A colour and a marker for each distinct name, so that colour is never the only cue."""
-    styles = zip(dict.fromkeys(np.asarray(names).tolist()), cycle(COLOURS), cycle(MARKERS))
-    return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
+    """A colour and a marker for each distinct name, so that colour is never the only cue.
+
+    A name that begins with a method's has that method's colour, and variants differ by marker.
+    """
+    methods = {name: method_named(name) for name in np.asarray(names).tolist()}
+    taken = [METHOD_LOOKS[method][0] for method in methods.values() if method]
+    colours = cycle([colour for colour in COLOURS if colour not in taken] or COLOURS)
+    found: dict[Any, dict[str, Any]] = {}
+    for (name, method), marker in zip(methods.items(), cycle(MARKERS)):
+        colour, marker = METHOD_LOOKS[method] if method else (next(colours), marker)
+        used = [look["marker"] for look in found.values() if look["color"] == colour]
+        if marker in used:
+            marker = next((other for other in MARKERS if other not in used), marker)
+        found[name] = {"color": colour, "marker": marker}
+    return found
 
 
 def legend_below(fig: Figure, ax: Any, columns: int = 3) -> None:
@@ -54,9 +100,10 @@ def legend_below(fig: Figure, ax: Any, columns: int = 3) -> None:
 def as_html(fig: Figure, caption: str, alt: str) -> str:
     """A self-contained ``<figure>``. Its white ground keeps it legible in a dark theme."""
     png = io.BytesIO()
-    fig.savefig(png, format="png", dpi=130, facecolor="white")
+    fig.savefig(png, format="png", dpi=160, facecolor="white")
     source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     return (
-        f'<figure class="plot"><img src="{source}" alt="{escape(alt)}" style="max-width:100%">'
+        f'<figure class="plot"><img src="{source}" alt="{escape(alt)}" '
+        'style="width:100%;max-width:560px">'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
     )
