@@ -17,12 +17,11 @@ from playwright.sync_api import expect, sync_playwright
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.publish import book, pages
 from faultcl_lib.publish.display import literal
-from faultcl_lib.publish.pages import chapters, check_parameters, find_chapter, student_copy, tagged
+from faultcl_lib.publish.pages import chapters, check_parameters, find_chapter
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
-TINY = {"dataset": "simulated", "profile": "tiny"}
 
 
 @pytest.fixture(scope="module")
@@ -57,21 +56,6 @@ def test_the_downloaded_notebooks_give_the_same_outputs_under_nbval(html):
         [sys.executable, *words], cwd=html / "_sources/notebooks", capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout[-3000:]
-
-
-@pytest.mark.parametrize("name", chapters())
-def test_a_students_checks_fail_until_the_exercises_are_solved(name, html):
-    """The build has shown that they pass with the solutions."""
-    namespace, failures = {}, 0
-    for cell in student_copy(chapters()[name]).cells:
-        if tagged(cell, "check"):
-            with pytest.raises((AssertionError, TypeError, KeyError, FaultclError)):
-                exec(cell.source, namespace)
-            failures += 1
-        elif cell.cell_type == "code" and not (tagged(cell, "figure") or tagged(cell, "prose")):
-            exec(cell.source, namespace)
-            namespace |= TINY if tagged(cell, "parameters") else {}
-    assert failures >= 3
 
 
 def test_student_notebooks_never_replace_a_students_work(cli, tmp_path):

@@ -49,6 +49,14 @@ def tagged(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
+def read_page(script: Path) -> NotebookNode:
+    """A script as a notebook, without the wrong answers that only the tests use."""
+    notebook = jupytext.read(script)
+    notebook.metadata.pop("jupytext", None)
+    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "wrong")]
+    return notebook
+
+
 def declared(notebook: NotebookNode) -> dict[str, Any]:
     """The names and defaults in a notebook's parameters cell."""
     cells = [cell for cell in notebook.cells if tagged(cell, "parameters")]
@@ -98,7 +106,7 @@ def execute(
             return nbformat.reads(kept.read_text("utf-8"), 4)
         except (ValueError, nbformat.ValidationError):
             pass  # damaged: run it again
-    source, began = jupytext.read(script), time.perf_counter()
+    source, began = read_page(script), time.perf_counter()
     try:
         notebook = papermill.execute_notebook(
             source,
@@ -111,7 +119,6 @@ def execute(
         raise FaultclError(
             f"{script.stem} failed in cell {error.exec_count}: {error.ename}: {error.evalue}"
         ) from None
-    notebook.metadata.pop("jupytext", None)
     notebook.metadata.pop("papermill")
     notebook.metadata["faultcl"] = {"seconds": time.perf_counter() - began}
     if kept:
@@ -120,10 +127,15 @@ def execute(
 
 
 def student_copy(script: Path) -> NotebookNode:
-    """A chapter without its solutions. Its checks fail until the exercises are solved."""
-    notebook = jupytext.read(script)
-    notebook.metadata.pop("jupytext", None)
+    """A chapter without its solutions. Its checks are called and not shown."""
+    notebook = read_page(script)
     notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "solution")]
+    checks = [cell for cell in notebook.cells if tagged(cell, "check")]
+    for number, cell in enumerate(checks, start=1):
+        cell.source = (
+            "from faultcl_lib.publish.exercises import check_exercise\n\n"
+            f'check_exercise("{script.stem}", {number}, globals())'
+        )
     return notebook
 
 

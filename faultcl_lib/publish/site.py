@@ -45,6 +45,8 @@ def _for_the_web(name: str, notebook: NotebookNode) -> NotebookNode:
                     "code_prompt_show": f"Show {word}",
                     "code_prompt_hide": f"Hide {word}",
                 }
+        if tagged(cell, "check"):
+            tags.append("remove-cell")
         if tagged(cell, "prose") or name.startswith("book/"):
             tags.append("remove-input")
     if name.startswith("notebooks/"):
