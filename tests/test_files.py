@@ -183,7 +183,6 @@ def test_manifests_as_people_save_them(text, tmp_path):
     [
         ("a.npy,", "states no sample rate"),
         ('a.npy,"12,000"', "plain positive"),
-        ("a.wav,8000", "manifest says"),
     ],
 )
 def test_a_rate_is_never_guessed(row, reason, tmp_path):

@@ -116,3 +116,11 @@ def add_array(contents: Contents, name: str, array: np.ndarray) -> None:
             contents.series[f"{name}.{number}".lstrip(".")] = column
     elif array.ndim and array.size > 1:
         contents.series[name or "1"] = array
+
+
+def checked(samples: np.ndarray) -> np.ndarray:
+    """The samples as float32, if a sensor could have given them."""
+    samples = np.asarray(samples)
+    if samples.dtype.kind not in "fiu" or samples.ndim != 1 or not np.isfinite(samples).all():
+        raise FaultclError("its signal must be finite numbers along one axis")
+    return samples.astype(np.float32, copy=False)

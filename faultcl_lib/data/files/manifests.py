@@ -1,0 +1,66 @@
+"""Manifests: tables that list files, with what is known about each."""
+
+import csv
+import unicodedata
+from pathlib import Path
+
+from faultcl_lib.data.files.tables import read_text, split_line
+from faultcl_lib.errors import FaultclError, require
+
+ORDERS = ("bpfo", "bpfi", "bsf")
+DATES = ("date", "time", "taken", "datetime", "timestamp")
+COLUMNS = ("file", "label", "rate_hz", "condition", "specimen", "channel", "rpm", *ORDERS, *DATES)
+_SLIPS = ("rate", "labels", "channels", "conditions", "specimens")
+
+
+def tidy(text: str) -> str:
+    """One spelling for ``Inner``, ``inner`` and ``inner ``."""
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def read_manifest(path: Path) -> list[dict[str, str]] | None:
+    """The rows of a table with a ``file`` column; None for any other file."""
+    if path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
+        return None
+    with path.open("rb") as file:  # a recording may be huge: look before reading it all
+        if b"file" not in file.read(4096).replace(b"\0", b"").lower():
+            return None
+    lines = read_text(path).splitlines(keepends=True)
+    for number, line in enumerate(lines[:20]):
+        separator = max(",;\t|", key=line.count)
+        header = [tidy(cell).replace(" ", "_") for cell in split_line(line, separator)]
+        # A logger's "File, run7.csv" line is metadata: a manifest's header names two columns.
+        if "file" in header and (len(set(header) & set(COLUMNS)) > 1 or not any(header[1:])):
+            rows = csv.reader(lines[number + 1 :], delimiter=separator, skipinitialspace=True)
+            return _facts(path, header, list(rows))
+    return None
+
+
+def _facts(path: Path, header: list[str], rows: list[list[str]]) -> list[dict[str, str]]:
+    for column in header:  # other columns are the user's own, unless they look like a slip
+        if header.count(column) > 1 and column in COLUMNS:
+            raise FaultclError(f"{path} has two columns named {column}.")
+        if column in _SLIPS:
+            require("manifest column", column, COLUMNS)
+    listed = []
+    for row in rows:
+        facts = dict(zip(header, (cell.strip() for cell in row), strict=False))
+        if any(row[len(header) :]) or (any(facts.values()) and not facts.get("file")):
+            raise FaultclError(f"{path}: the row {row} does not fit the columns {header}.")
+        if facts.get("file"):
+            listed.append(facts)
+    return listed
+
+
+def number(facts: dict[str, str], column: str) -> float | None:
+    """The positive number in a cell, or None if the cell is empty."""
+    if not (text := facts.get(column, "")):
+        return None
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = 0
+    thousands = column in ("rate_hz", "rpm") and text[-4:-3] in (",", ".") and value < 100
+    if thousands or not 0 < value < 1e9:
+        raise FaultclError(f"{column} is {text!r}; write a plain positive number, such as 12000")
+    return value
