@@ -49,7 +49,7 @@ def date_in_cell(text: str) -> datetime | None:
         day_first = {True}
     try:  # a part that the text lacks comes from the default, so two defaults expose it
         readings = {
-            parser.parse(text, default, dayfirst=order, ignoretz=True)
+            parser.parse(text, default=default, dayfirst=order, ignoretz=True)
             for order in day_first
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
