@@ -7,20 +7,23 @@ import shutil
 import socket
 import subprocess
 import threading
-import time
+from contextlib import suppress
+from fnmatch import fnmatch
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import yaml
 from scipy.io import savemat
 
-from faultcl_lib.data import catalogue, originals
+from faultcl_lib.data import catalogue, originals, transfer
 from faultcl_lib.data.datasets import paderborn
+from faultcl_lib.data.prerequisites import missing_tool, size_text, space_bytes
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments.settings import make_settings
-from faultcl_lib.publish.availability import resolve_dataset
-from faultcl_lib.storage import file_digest
+from faultcl_lib.publish.availability import BOOK_DATASETS, resolve_dataset
+from faultcl_lib.storage import book_sources, file_digest
 
 NUMBERS = (97, 105, 169, 209, 118, 185, 222, 130, 197, 234)
 
@@ -49,10 +52,10 @@ def host(tmp_path, monkeypatch):
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     real = originals.definitions()
 
-    def define(name, port=server.server_port):
+    def define(name, *sources):
         folder = shutil.copytree(real / name, tmp_path / "definitions" / name, dirs_exist_ok=True)
         spec = yaml.safe_load((real / name / "dataset.yaml").read_text("utf-8"))
-        spec["sources"] = [{"type": "http", "base_url": f"http://127.0.0.1:{port}/"}]
+        spec["sources"] = list(sources) or [{"type": "http", "base_url": define.url}]
         (folder / "dataset.yaml").write_text(yaml.safe_dump(spec))
         lock = [
             {"name": p.name, "size": p.stat().st_size, "sha256": file_digest(p)}
@@ -64,6 +67,7 @@ def host(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     define.served, define.requests = served, requests
+    define.url = f"http://127.0.0.1:{server.server_port}/"
     yield define
     server.shutdown()
     server.server_close()
@@ -115,14 +119,66 @@ def test_a_bad_download_is_refused(cwru, damage):
         catalogue.fetch("cwru")
 
 
-def test_a_silent_server_is_given_up_on_quickly(cwru, monkeypatch):
-    monkeypatch.setattr(originals, "_PROBE_SECONDS", 0.2)
+def test_a_mirror_stands_in_and_each_source_says_why_it_failed(cwru, monkeypatch):
+    monkeypatch.setattr(transfer, "PATIENCE_S", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        cwru("cwru", silent.getsockname()[1])
-        began = time.monotonic()
-        with pytest.raises(originals.Unavailable, match="does not answer"):
+        dead = {"type": "http", "base_url": f"http://127.0.0.1:{silent.getsockname()[1]}/"}
+        listed = {"type": "dataverse", "server": cwru.url, "doi": "1", "version": "1"}
+        cwru("cwru", dead, listed)
+        with pytest.raises(originals.Unavailable, match=r"does not answer.*answers 404"):
             catalogue.fetch("cwru")
-    assert time.monotonic() - began < 60  # the downloader alone would wait six minutes
+        monkeypatch.setattr(transfer, "PATIENCE_S", 30)
+    cwru("cwru", dead, {"type": "http", "base_url": cwru.url})
+    assert len(catalogue.fetch("cwru")) == 10
+
+
+def test_a_damaged_part_from_an_earlier_try_is_replaced(cwru, fresh_cache):
+    (parts := fresh_cache / "datasets/_raw/sha256/tmp").mkdir(parents=True)
+    (parts / file_digest(cwru.served / "105.mat")).write_bytes(b"rubbish")
+    assert len(catalogue.fetch("cwru")) == 10
+
+
+def test_the_channel_and_the_space_are_checked_before_a_download(cwru, monkeypatch):
+    with pytest.raises(FaultclError, match=r"Unknown channel 'de'\. Did you mean 'DE'"):
+        catalogue.fetch("cwru", channel="de")
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=500_000))
+    with pytest.raises(FaultclError, match=r"at least 1 MB of disk space .* FAULTCL_CACHE"):
+        resolve_dataset("auto", "cwru")
+    assert not cwru.requests
+
+
+def test_what_the_catalogues_datasets_need(monkeypatch):
+    with pytest.raises(FaultclError, match="seu has several channels"):
+        catalogue.fetch("seu")
+    monkeypatch.setattr(shutil, "which", lambda tool: tool == "unrar")
+    need_bsdtar, space_gb = set(), {}
+    for name in originals.catalogue():
+        folder = originals.definitions() / name
+        entries = json.loads((folder / "files.lock.json").read_text("utf-8"))
+        if missing_tool(name, [entry["name"] for entry in entries]):
+            need_bsdtar.add(name)
+        if name == "paderborn":
+            entries = [entry for entry in entries if entry["name"][:4] in paderborn.BEARINGS]
+        spec = yaml.safe_load((folder / "dataset.yaml").read_text("utf-8"))
+        space_gb[name] = space_bytes(spec, entries) / 1e9
+    assert need_bsdtar == {"ferrara_rtf", "ims", "mcc5_thu_motor", "nln_emp", "unsw"}
+    assert space_gb["paderborn"] == pytest.approx(13, abs=0.5)
+    assert space_gb["ferrara_or"] == pytest.approx(0.13 + 0.13 + 0.11, abs=0.02)
+
+
+def test_the_guide_states_what_the_first_book_downloads(monkeypatch):
+    sizes = []
+
+    def counted(name, channel, files):
+        lock = json.loads((originals.definitions() / name / "files.lock.json").read_text("utf-8"))
+        sizes.extend(e["size"] for e in lock if any(fnmatch(e["name"], glob) for glob in files))
+        return []
+
+    monkeypatch.setattr(originals, "read", counted)
+    for name in BOOK_DATASETS:
+        with suppress(IndexError, FaultclError):  # it finds no recordings
+            resolve_dataset("real", name)
+    assert size_text(sum(sizes)) in (book_sources() / "book/rerunning.md").read_text("utf-8")
 
 
 def test_a_large_download_needs_an_explicit_fetch(cwru, monkeypatch, cli):

@@ -4,6 +4,7 @@ import fnmatch
 import importlib.util
 import json
 import os
+import runpy
 import shutil
 import sys
 import tempfile
@@ -11,22 +12,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from subprocess import CalledProcessError
 from typing import Any
 
 import numpy as np
 
-from faultcl_lib.errors import FaultclError, require
-from faultcl_lib.storage import cache_folder, digest, file_digest, write_atomically
+from faultcl_lib.data.prerequisites import (
+    Entry,
+    check_space,
+    chosen_channel,
+    missing_tool,
+    size_text,
+    space_bytes,
+)
+from faultcl_lib.errors import FaultclError
+from faultcl_lib.storage import cache_folder, digest, file_digest, naming
 
 UNASKED_LIMIT_BYTES = 10**9
-_PROBE_SECONDS = 3
-_API_HOSTS = {
-    "mendeley": "https://data.mendeley.com",
-    "zenodo": "https://zenodo.org",
-    "kaggle": "https://www.kaggle.com",
-}
 _any_size = ContextVar("any_size", default=False)
-Entry = dict[str, Any]  # a file in a lock: name, size, sha256
 
 
 class Unavailable(FaultclError):
@@ -64,52 +67,58 @@ def local_files() -> list[Path]:
     return sorted(p for folder, _, files in walk for f in files if (p := Path(folder, f)).is_file())
 
 
-def _gather(entries: list[Entry], store: Path) -> list[Entry]:
-    """Copy originals from ``FAULTCL_DATA``, known by checksum. Returns those still missing."""
+def _not_in(store: Path, entries: list[Entry]) -> list[Entry]:
+    """The entries of which the store has no intact copy, each content once."""
     missing = {}
     for entry in entries:
         kept = store / entry["sha256"]
         if not kept.exists() or file_digest(kept) != entry["sha256"]:
             kept.unlink(missing_ok=True)
             missing[entry["sha256"]] = entry
-    sizes = {entry["size"] for entry in missing.values()}
-    for path in local_files():
-        if path.stat().st_size in sizes and (found := missing.pop(file_digest(path), None)):
-            write_atomically(store / found["sha256"], path.read_bytes())
     return list(missing.values())
 
 
-def _reachable(origin: dict[str, Any]) -> bool:
-    """Ask a source briefly, since ``bearing-datasets`` waits minutes on a dead connection."""
-    import urllib.error
-    import urllib.request
-
-    url = origin.get("base_url") or origin.get("server") or _API_HOSTS.get(origin["type"])
-    if not (url := url or next(iter(origin.get("urls", {}).values()), None)):
-        return True  # a local source: its own error says what to do
-    try:
-        urllib.request.urlopen(urllib.request.Request(url, method="HEAD"), None, _PROBE_SECONDS)
-    except urllib.error.HTTPError:
-        return True
-    except OSError:
-        return False
-    return True
+def _on_hand(entries: list[Entry]) -> dict[str, Path]:
+    """Those of the files that lie under ``FAULTCL_DATA`` by any name, by their checksum."""
+    sizes, checksums = {e["size"] for e in entries}, {e["sha256"] for e in entries}
+    found = {file_digest(path): path for path in local_files() if path.stat().st_size in sizes}
+    return {checksum: path for checksum, path in found.items() if checksum in checksums}
 
 
-def _allow_download(name: str, spec: dict[str, Any], missing: list[Entry]) -> None:
-    size = sum(entry["size"] for entry in missing)
-    need = (
-        f"{name} needs {len(missing)} files that are not under FAULTCL_DATA, such as "
-        f"{missing[0]['name']} ({size / 1e6:,.0f} MB; licence: {spec['license']})"
-    )
-    if os.environ.get("FAULTCL_OFFLINE", "").lower() not in ("", "0", "false"):
-        raise Unavailable(f"{need}, and FAULTCL_OFFLINE forbids downloading them.")
-    if size > UNASKED_LIMIT_BYTES and not _any_size.get():
-        raise Unavailable(f"{need}. To download that much, run: faultcl fetch {name}")
-    spec["sources"] = [origin for origin in spec["sources"] if _reachable(origin)]
-    if not spec["sources"]:
-        raise Unavailable(f"{need}, and its server does not answer.")
-    print(f"{need}. Downloading.", file=sys.stderr)
+def _gather(name: str, spec: dict[str, Any], entries: list[Entry], root: Path) -> None:
+    """Bring the files into the store: from ``FAULTCL_DATA`` if they are there, else by download."""
+    from faultcl_lib.data.downloads import download
+    from faultcl_lib.data.transfer import TransferError
+
+    store = cache_folder("datasets", "_raw", "sha256")
+    missing = _not_in(store, entries)
+    local = _on_hand(missing)
+    remote = [entry for entry in missing if entry["sha256"] not in local]
+    size = sum(entry["size"] for entry in remote)
+    space = space_bytes(spec, entries)
+    if remote:
+        need = (
+            f"{name} needs {len(remote)} files that are not under FAULTCL_DATA, such as "
+            f"{remote[0]['name']} ({size_text(size)}; licence: {spec['license']})"
+        )
+        if os.environ.get("FAULTCL_OFFLINE", "").lower() not in ("", "0", "false"):
+            raise Unavailable(f"{need}, and FAULTCL_OFFLINE forbids downloading them.")
+        if size > UNASKED_LIMIT_BYTES and not _any_size.get():
+            raise Unavailable(
+                f"{need}, and at least {size_text(space)} of disk space. "
+                f"To download that much, run: faultcl fetch {name}"
+            )
+    begun = [folder / entry["sha256"] for entry in entries for folder in (store, store / "tmp")]
+    check_space(name, space - sum(path.stat().st_size for path in begun if path.exists()), root)
+    for checksum, path in local.items():
+        with naming(store / checksum):
+            shutil.copyfile(path, store / checksum)
+    if remote:
+        print(f"{need}. Downloading.", file=sys.stderr)
+        try:
+            download(spec["sources"], remote, root, store)
+        except TransferError as error:
+            raise Unavailable(f"Could not fetch {name}: {error}.") from error
 
 
 def _build(name: str, entries: list[Entry], root: Path, as_name: str, **selection: Any) -> None:
@@ -118,15 +127,12 @@ def _build(name: str, entries: list[Entry], root: Path, as_name: str, **selectio
     import yaml
 
     names = {entry["name"] for entry in entries}
-    tools = ("unrar", "bsdtar")
-    if any(file.endswith(".rar") for file in names) and not any(map(shutil.which, tools)):
-        raise Unavailable(f"{name} comes as .rar archives: install unrar or bsdtar first.")
+    if advice := missing_tool(name, names):
+        raise Unavailable(advice)
     spec = yaml.safe_load((definitions() / name / "dataset.yaml").read_text("utf-8"))
-    if missing := _gather(entries, cache_folder("datasets", "_raw", "sha256")):
-        _allow_download(name, spec, missing)
+    _gather(name, spec, entries, root)
     with tempfile.TemporaryDirectory() as scratch:
         folder = shutil.copytree(definitions() / name, Path(scratch, name))
-        (folder / "dataset.yaml").write_text(yaml.safe_dump(spec), "utf-8")
         (folder / "files.lock.json").write_text(json.dumps(entries), "utf-8")
         if name == "cwru":  # its builder opens every file in this table
             header, *rows = (folder / "files.csv").read_text("utf-8").splitlines()
@@ -134,8 +140,11 @@ def _build(name: str, entries: list[Entry], root: Path, as_name: str, **selectio
             (folder / "files.csv").write_text("\n".join([header, *rows]), "utf-8")
         try:
             bearing_datasets.build(folder, root, as_name=as_name, **selection)
-        except bearing_datasets.sources.DownloadError as error:
-            raise Unavailable(f"Could not fetch {name}: {error}") from error
+        except (OSError, CalledProcessError, bearing_datasets.sources.DownloadError) as error:
+            raise FaultclError(f"Could not unpack {name} in {root}: {error}") from error
+        finally:
+            for half_unpacked in root.glob("_raw/sha256/*.tmp-*"):
+                shutil.rmtree(half_unpacked, ignore_errors=True)
     bearing_datasets.clean_raw([as_name], root)
 
 
@@ -151,12 +160,11 @@ def read(
     root, as_name = cache_folder("datasets"), f"{name}-{digest([entries, selection])[:12]}"
     with FileLock(root / ".lock"):
         if not (root / as_name / "manifest.json").exists():
+            builder = runpy.run_path(str(definitions() / name / "builder.py"))
+            chosen_channel(name, channel, builder["CHANNELS"])
             _build(name, entries, root, as_name, **selection)
     built = bearing_datasets.open(as_name, root)
     table = built.metadata()
-    channels = list(table["channel"].unique())
-    if channel is None and len(channels) > 1:
-        raise FaultclError(f"{name} has several channels; set channel to one of {channels}.")
-    require("channel", channel := channel or channels[0], channels)
+    channel = chosen_channel(name, channel, list(table["channel"].unique()))
     for row in table[table["channel"] == channel].to_dict("records"):
         yield row, built.signal(row["signal_id"], dtype=np.float32)
