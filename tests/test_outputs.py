@@ -1,7 +1,10 @@
 """A command replaces only its own unedited output, and a failed write loses nothing."""
 
 import errno
+import importlib
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -119,3 +122,22 @@ def test_the_checksum_of_code_ignores_line_ends_alone(tmp_path):
         return storage.files_digest([tmp_path / "code.py"])
 
     assert checksum(b"a\nb\n") == checksum(b"a\r\nb\r\n") != checksum(b"a\nc\n")
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page():
+    script = (
+        "import click; from faultcl_lib.cli import main\n"
+        "main.command('say')(lambda: click.echo('\\u0142o\\u017cysko \\udce9')); main(['say'])"
+    )
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-c", script], env=windows, capture_output=True)
+    assert done.stdout.decode("utf-8").strip() == "łożysko \\udce9"
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_lack_of_memory_ends_without_a_traceback(cli, monkeypatch, library):
+    def greedy(*_, **__):
+        importlib.import_module(library).empty(2**55)
+
+    monkeypatch.setattr("faultcl_lib.data.catalogue.fetch", greedy)
+    assert "Error: There is not enough memory" in cli("fetch", "simulated").stderr
