@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # PyPI's PyTorch for Linux brings several GB of CUDA libraries. For the CPU build, see the README.
-TORCH ?= torch==2.13.0
+# The published runs used this release. macOS 13 and Python 3.15 have none of it: on a Mac or a
+# newer Python this installs nothing, and pip then takes the newest PyTorch that fits.
+TORCH ?= "torch==2.13.0; sys_platform != 'darwin' and python_version < '3.15'"
 
 # Recordings that lie beside the checkout are used unless FAULTCL_DATA names others.
 ifneq ($(wildcard ../shared/data),)
@@ -25,6 +27,10 @@ benchmark: .venv/test.installed .venv-avalanche/installed
 	AVALANCHE_PYTHON=.venv-avalanche/bin/python $(BIN)/python -m benchmarks $(ARGS)
 
 .venv/book.installed: pyproject.toml
+	@if [ "$$(uname -sm)" = "Darwin x86_64" ]; then \
+		echo "PyPI has no PyTorch 2.4 for Intel Macs. Use conda: conda env create -f environment.yml"; \
+		exit 1; \
+	fi
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet $(TORCH)
 	$(BIN)/python -m pip install --quiet --editable .

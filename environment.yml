@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - pytorch-cpu
+  - pytorch-cpu>=2.4
   - numpy
   - scipy
   - scikit-learn
@@ -16,6 +16,7 @@ dependencies:
   - papermill
   - pytest
   - nbval
+  - libarchive  # bsdtar, for the datasets that come as .rar or .7z
   - pip
   - pip:
       # faultcl itself, and its other dependencies as pyproject.toml lists them

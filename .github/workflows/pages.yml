@@ -19,7 +19,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: make book
+      # Without the real recordings this fails, and the last book stays online.
+      - run: make book ARGS="--data real"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html
