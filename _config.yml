@@ -7,11 +7,23 @@ parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 html:
   use_multitoc_numbering: false
+latex:
+  use_jupyterbook_latex: false
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
   config:
+    # Jupyter Book's own list has sphinx_thebe too, whose script fails on every page.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinx-mathjax-offline
+      - faultcl_lib.publish.search
     highlight_language: none
-    myst_heading_anchors: 3
+    html_context: {default_mode: auto}
     html_theme_options: {navbar_persistent: []}  # the side bar has the search
-    nb_mime_priority_overrides: [[html, application/vnd.plotly.v1+json, null]]
-    suppress_warnings: [mystnb.unknown_mime_type]
+    myst_heading_anchors: 3
+    nb_render_markdown_format: myst

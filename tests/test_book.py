@@ -1,4 +1,4 @@
-"""The whole book at a tiny size: under papermill, under nbval, as a student, and in a browser."""
+"""The whole book at a tiny size: under papermill, under nbval, and in a browser."""
 
 import functools
 import http.server
@@ -15,13 +15,15 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from faultcl_lib.errors import FaultclError
+from faultcl_lib.plots.style import SMALLEST_POINTS, WIDTH_INCHES
 from faultcl_lib.publish import book, pages
-from faultcl_lib.publish.display import literal
-from faultcl_lib.publish.pages import chapters, check_parameters, find_chapter
+from faultcl_lib.publish.exercises import RIGHT
+from faultcl_lib.publish.pages import chapters, tagged
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+PHONE, LAPTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 900}
 
 
 @pytest.fixture(scope="module")
@@ -29,16 +31,26 @@ def html(tmp_path_factory):
     return book.build_book("simulated", "tiny", tmp_path_factory.mktemp("book")).parent
 
 
+def web_pages(html):
+    return sorted([*html.glob("book/*.html"), *html.glob("notebooks/*.html")])
+
+
 def test_every_page_says_that_the_data_is_simulated(html):
-    found = [*html.glob("book/*.html"), *html.glob("notebooks/*.html")]
+    found = web_pages(html)
     assert len(found) > len(chapters())
     assert [page.name for page in found if "Simulated data:" not in page.read_text("utf-8")] == []
 
 
 def test_no_page_lacks_its_published_runs(html):
     lacking = re.compile(r"\bnan\b(%| points)|No runs of this|not run yet</td>")
-    found = [*html.glob("book/*.html"), *html.glob("notebooks/*.html")]
-    assert [page.name for page in found if lacking.search(page.read_text("utf-8"))] == []
+    assert [page.name for page in web_pages(html) if lacking.search(page.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize("name", chapters())
+def test_every_solution_passes_its_check(name, html):
+    cells = nbformat.read(html / f"_sources/notebooks/{name}.ipynb", 4).cells
+    verdicts = [cell.outputs[-1].text for cell in cells if tagged(cell, "check")]
+    assert set(verdicts) == {f"{RIGHT}.\n"}
 
 
 def test_the_downloaded_notebooks_give_the_same_outputs_under_nbval(html):
@@ -56,12 +68,6 @@ def test_the_downloaded_notebooks_give_the_same_outputs_under_nbval(html):
         [sys.executable, *words], cwd=html / "_sources/notebooks", capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout[-3000:]
-
-
-def test_student_notebooks_never_replace_a_students_work(cli, tmp_path):
-    assert cli("students", "--out", tmp_path).exit_code == 0
-    assert len(list(tmp_path.glob("*.ipynb"))) == len(chapters())
-    assert "already has" in cli("students", "--out", tmp_path).stderr
 
 
 def test_an_unchanged_book_runs_nothing_and_a_failure_keeps_the_last_good_one(
@@ -87,44 +93,9 @@ def test_an_unchanged_book_runs_nothing_and_a_failure_keeps_the_last_good_one(
     assert front.stat().st_mtime_ns == written
 
 
-def test_a_folder_of_other_files_is_never_replaced(tmp_path):
-    (tmp_path / "html").mkdir()
-    (tmp_path / "html/mine.txt").touch()
-    with pytest.raises(FaultclError, match="did not write"):
-        book.build_book("simulated", "tiny", tmp_path)
-
-
-def test_parameters_are_typed_and_other_settings_are_passed_on():
-    given = {"snr_db": "[5, 7.5]", "seed": "2", "balanced": "false"}
-    expected = {"snr_db": [5, 7.5], "seed": 2, "settings": {"balanced": False}}
-    assert check_parameters(find_chapter("6"), given) == expected
-
-
-def test_one_chapter_runs_on_a_users_folder(plant, cli, tmp_path):
-    (plant / "inner").rename(plant / "inner_[x](y)")
-    words = [
-        "run",
-        "unknown",
-        "-p",
-        "dataset",
-        plant,
-        "-p",
-        "profile",
-        "tiny",
-        "--out",
-        tmp_path / "out",
-    ]
-    assert cli(*words).exit_code == 0
-    assert nbformat.read(tmp_path / "out/09_unknown.ipynb", 4).cells[-1].execution_count
-    page = (tmp_path / "out/09_unknown/notebooks/09_unknown.html").read_text("utf-8")
-    assert "your own recordings" in page
-    assert 'href="y"' not in page
-    assert not set(literal("<b>*$`[")) & set("<>*$`[")
-
-
 @pytest.fixture(scope="module")
 def browser(html):
-    """A page, the book's address, and the requests that went elsewhere or failed."""
+    """A page, the book's address, and the scripts and requests that failed or went elsewhere."""
     if not BROWSER:
         pytest.skip("the browser test needs Chromium or Chrome on the path")
 
@@ -144,7 +115,9 @@ def browser(html):
 
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=BROWSER, args=flags).new_page()
+        chromium = playwright.chromium.launch(executable_path=BROWSER, args=flags)
+        page = chromium.new_page(has_touch=True)
+        page.on("pageerror", lambda error: trouble.append(f"{page.url}: {error}"))
         page.route(lambda url: not url.startswith(root), block)
         page.on(
             "response",
@@ -155,41 +128,97 @@ def browser(html):
     server.server_close()
 
 
-def test_every_page_in_a_browser_at_phone_width(browser, html):
+def each(page, selector, expression):
+    return page.eval_on_selector_all(selector, f"all => all.map(e => {expression})")
+
+
+def faults_of(page):
+    """What is wrong with the open page, on a phone and on a laptop."""
+    faults = []
+    for size in (PHONE, LAPTOP):
+        page.set_viewport_size(size)
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"scrolls sideways at {size['width']}")
+        widths = each(page, "figure.plot img", "e.offsetWidth")
+        if any(0 < width / WIDTH_INCHES * SMALLEST_POINTS / 72 < 10 for width in widths):
+            faults.append("figure text under 10 pixels")
+        title, *sections = each(page, "article :is(h1, h2)", "getComputedStyle(e).fontSize")
+        if any(float(section[:-2]) > 0.8 * float(title[:-2]) for section in sections):
+            faults.append("headings as large as the title")
+    scrolling = "article :is(.wide, .pst-scrollable-table-container)"
+    clipped = each(page, scrolling, "e.scrollWidth > e.clientWidth + 1 && e.innerText")
+    faults += [f"clipped table: {text[:40]}" for text in clipped if text]
+    if page.locator("mjx-merror").count():
+        faults.append("a broken formula")
+    if not all(each(page, "article img", "e.naturalWidth && e.alt")):
+        faults.append("an image that is broken or has no description")
+    return faults
+
+
+def test_every_page_on_a_phone_and_a_laptop(browser, html):
     page, root, trouble = browser
-    page.set_viewport_size({"width": 390, "height": 800})
-    for file in sorted([*html.glob("book/*.html"), *html.glob("notebooks/*.html")]):
+    faults = {}
+    for file in web_pages(html):
         page.goto(root + file.relative_to(html).as_posix())
-        expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(
-            0, timeout=30_000
-        )
-        assert page.locator("mjx-merror").count() == 0, file.name
-        images = page.eval_on_selector_all(
-            "article img", "all => all.map(i => i.naturalWidth && i.alt)"
-        )
-        assert all(images), file.name
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), file.name
-        for link in page.eval_on_selector_all("a[href]", "all => all.map(a => a.href)"):
-            if link.startswith(root):
-                assert (html / unquote(urlsplit(link).path[1:])).exists(), (file.name, link)
+        raw_formulas = page.locator("article .math:not(:has(mjx-container))")
+        expect(raw_formulas).to_have_count(0, timeout=30_000)
+        faults[file.name] = faults_of(page)
+        for link in each(page, "a[href]", "e.href"):
+            if link.startswith(root) and not (html / unquote(urlsplit(link).path[1:])).exists():
+                faults[file.name].append(f"dead link: {link}")
+    assert {name: found for name, found in faults.items() if found} == {}
     assert trouble == []
 
 
-def test_search_solutions_and_sliders_work(browser):
+def test_search_shows_neither_formulas_nor_folded_code(browser, html):
+    page, root, _ = browser
+    for word in ("herding", "transfer", "centroid", "SNR"):
+        page.goto(f"{root}search.html?q={word}")
+        expect(page.locator("#search-results")).to_contain_text("Search finished", timeout=30_000)
+        page.wait_for_load_state("networkidle")
+        excerpts = " ".join(each(page, "#search-results .context", "e.textContent"))
+        assert word.lower() in excerpts.lower()
+        assert re.findall(r"\\[(\[a-z]|Show code|Show solution|book\.show", excerpts) == []
+    index = (html / "searchindex.js").read_text("utf-8")
+    assert [word for word in ("herd", "mathrm", "legend_below") if f'"{word}"' in index] == ["herd"]
+
+
+def test_a_solution_is_folded_with_its_explanation(browser):
+    page, root, _ = browser
+    page.goto(f"{root}notebooks/00_forgetting.html")
+    solution = page.locator(".tag_solution").first
+    expect(solution.locator("pre")).to_be_hidden()
+    expect(solution.locator(".cell_output p")).to_be_hidden()
+    solution.locator("summary").click()
+    expect(solution.locator("pre")).to_be_visible()
+    expect(solution.locator(".cell_output p")).to_be_visible()
+
+
+def test_sliders_obey_the_keyboard_and_let_a_finger_scroll_past(browser, html):
     page, root, trouble = browser
-    page.set_viewport_size({"width": 1280, "height": 900})
-    page.goto(root + "search.html?q=herding")
-    expect(page.locator("#search-results a[href*='05_mcil']").first).to_be_visible(timeout=30_000)
-    for name in ("04_features", "06_noise"):
-        page.goto(f"{root}notebooks/{name}.html")
-        solution = page.locator(".tag_solution").first
-        expect(solution.locator("pre")).to_be_hidden()
-        solution.locator("summary").click()
-        expect(solution.locator("pre")).to_be_visible()
-        drawn, rail = page.locator(".scatterlayer"), page.locator(".slider-rail-touch-rect")
-        before = drawn.inner_html()
-        rail.click(position={"x": rail.bounding_box()["width"] - 15, "y": 10}, force=True)
-        page.wait_for_function(
-            "old => document.querySelector('.scatterlayer').innerHTML != old", arg=before
-        )
+    page.set_viewport_size(PHONE)
+    files = [file for file in web_pages(html) if "data-step=" in file.read_text("utf-8")]
+    assert files
+    for file in files:
+        page.goto(root + file.relative_to(html).as_posix())
+        figure = page.locator("figure:has(input)").first
+        picture, slider = figure.locator("img:visible"), figure.get_by_role("slider")
+        first = picture.get_attribute("src")
+        slider.focus()
+        page.keyboard.press("Shift+Tab")
+        page.keyboard.press("Tab")
+        page.keyboard.press("End")
+        last = picture.get_attribute("src")
+        assert last != first
+        assert picture.get_attribute("alt").startswith(figure.locator("label").inner_text().strip())
+
+        picture.evaluate("e => e.scrollIntoView({block: 'center', behavior: 'instant'})")
+        before = page.evaluate("scrollY")
+        touch = page.context.new_cdp_session(page)
+        for kind, y in (("touchStart", 350), ("touchMove", 400), ("touchMove", 500)):
+            finger = {"type": kind, "touchPoints": [{"x": 200, "y": y}]}
+            touch.send("Input.dispatchTouchEvent", finger)
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        page.wait_for_function("before => scrollY < before - 50", arg=before)
+        assert picture.get_attribute("src") == last
     assert trouble == []

@@ -19,10 +19,12 @@ import soundfile
 from matplotlib.text import Text
 
 from faultcl_lib.data.simulator import simulate
+from faultcl_lib.plots import style
 from faultcl_lib.plots.style import SMALLEST_POINTS, WIDTH_INCHES
 from faultcl_lib.publish import display
 from faultcl_lib.publish.exercises import RIGHT, UNANSWERED, WRONG
-from faultcl_lib.publish.pages import chapters, student_copy, tagged
+from faultcl_lib.publish.pages import chapters, tagged
+from faultcl_lib.publish.students import student_copy
 
 each_chapter = pytest.mark.parametrize("name", chapters())
 
@@ -68,12 +70,13 @@ def run_cells(name, parameters):
                 exec(compile(source, f"{name}: {source[:60]!r}", "exec"), seen.names)
         return printed.getvalue()
 
-    def look_at(fig, caption, alt):
-        seen.figures[caption] = illegible(fig)
-        return caption
+    def look_at(fig, alt):
+        seen.figures[alt] = illegible(fig)
+        return ""
 
     with (
-        patch.object(display, "as_html", look_at),
+        patch.object(style, "as_image", look_at),
+        patch.object(display, "as_image", look_at),
         patch.object(display, "display", lambda shown, **_: seen.shown.append(shown)),
     ):
         for cell in cells:

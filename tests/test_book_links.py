@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from faultcl_lib.publish.links import headings, linked
+from faultcl_lib.publish.links import headings, linked, texts
 from faultcl_lib.publish.pages import read_page
 from faultcl_lib.storage import book_sources
 
@@ -12,8 +12,7 @@ from faultcl_lib.storage import book_sources
 def prose(path):
     if path.suffix == ".md":
         return path.read_text("utf-8")
-    cells = read_page(path).cells
-    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return "\n".join(texts(read_page(path)))
 
 
 PAGES = {

@@ -38,7 +38,7 @@ def run(chapter: str, parameters: list[tuple[str, str]], out: Path) -> None:
 @click.command()
 @click.option("--out", type=PATH, default="_build/students", show_default=True)
 def students(out: Path) -> None:
-    """Write the chapters as notebooks without their solutions."""
-    from faultcl_lib.publish.pages import write_student_notebooks
+    """Write the chapters as notebooks without their solutions, with the primers."""
+    from faultcl_lib.publish.students import write_student_notebooks
 
     click.echo(f"Wrote {len(write_student_notebooks(out))} notebooks to {out}")

@@ -97,13 +97,15 @@ def legend_below(fig: Figure, ax: Any, columns: int = 3) -> None:
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
 
 
-def as_html(fig: Figure, caption: str, alt: str) -> str:
-    """A self-contained ``<figure>``. Its white ground keeps it legible in a dark theme."""
+def as_image(fig: Figure, alt: str) -> str:
+    """A self-contained ``<img>``. Its white ground keeps it legible in a dark theme."""
     png = io.BytesIO()
     fig.savefig(png, format="png", dpi=160, facecolor="white")
     source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-    return (
-        f'<figure class="plot"><img src="{source}" alt="{escape(alt)}" '
-        'style="width:100%;max-width:560px">'
-        f"<figcaption>{escape(caption)}</figcaption></figure>"
-    )
+    return f'<img src="{source}" alt="{escape(alt)}" style="width:100%;max-width:560px">'
+
+
+def as_html(fig: Figure, caption: str, alt: str) -> str:
+    """A self-contained ``<figure>``."""
+    foot = f"<figcaption>{escape(caption)}</figcaption>"
+    return f'<figure class="plot">{as_image(fig, alt)}{foot}</figure>'

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-import nbformat
 import yaml
 from nbformat import NotebookNode
 from tqdm import tqdm
@@ -15,10 +14,12 @@ from tqdm import tqdm
 from faultcl_lib.errors import require
 from faultcl_lib.experiments.provenance import provenance
 from faultcl_lib.experiments.settings import Settings, validated
+from faultcl_lib.outputs import STAMP, OutputFile, OutputFolder
 from faultcl_lib.publish.availability import BOOK_DATASETS, SIMULATED_NOTICE, resolve_dataset
-from faultcl_lib.publish.pages import check_parameters, execute, find_chapter
-from faultcl_lib.publish.site import check_target, compile_site
-from faultcl_lib.storage import book_sources, write_atomically
+from faultcl_lib.publish.links import unlinked
+from faultcl_lib.publish.pages import check_parameters, execute, find_chapter, sealed
+from faultcl_lib.publish.site import compile_page, compile_site
+from faultcl_lib.storage import book_sources
 
 _MOST_AT_ONCE = 4  # each kernel takes up to a gigabyte
 
@@ -49,7 +50,8 @@ def build_book(
     """
     require("data", data, ["auto", "real", "simulated"])
     validated(Settings, {"profile": profile})
-    check_target(html := Path(out).absolute() / "html")
+    html = Path(out).absolute() / "html"
+    OutputFolder(html)  # refused now, if at all, and not after the work
     if any(resolve_dataset(data, name) == "simulated" for name in BOOK_DATASETS):
         data = "simulated"
     found = "simulated" if data == "simulated" else "real"
@@ -80,6 +82,14 @@ def build_book(
     return html / "index.html"
 
 
+def _left_unsealed(notebook: Path, text: str) -> bool:
+    """Whether this is an untouched notebook of release 0.1, which wrote it before its page."""
+    stamp = notebook.with_suffix("") / STAMP
+    if not stamp.exists() or stamp.read_text("utf-8").startswith("{"):
+        return False
+    return '"faultcl"' in text and notebook.stat().st_mtime <= stamp.stat().st_mtime
+
+
 def run_chapter(
     chapter: str,
     parameters: Mapping[str, Any] | None = None,
@@ -88,8 +98,11 @@ def run_chapter(
     """Run one chapter. Returns the executed notebook and its web page, both under ``out``."""
     script = find_chapter(chapter)
     checked = check_parameters(script, parameters or {})
-    check_target(html := Path(out).absolute() / script.stem)
+    html = Path(out).absolute() / script.stem
+    OutputFolder(html)  # refused now, if at all, and not after the work
+    path = html.with_suffix(".ipynb")
+    file = OutputFile(path, "executed notebook", lambda text: _left_unsealed(path, text))
     notebook, name = execute(script, checked), f"notebooks/{script.stem}"
-    write_atomically(path := html.with_suffix(".ipynb"), nbformat.writes(notebook).encode())
-    compile_site({name: notebook}, {"format": "jb-book", "root": name}, html)
+    file.write(sealed(unlinked(notebook)))
+    compile_page(name, notebook, html)
     return path, html / f"{name}.html"

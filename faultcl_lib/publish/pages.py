@@ -4,6 +4,7 @@ import ast
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from faultcl_lib.errors import FaultclError, require, unknown
 from faultcl_lib.experiments.cache import versions
 from faultcl_lib.experiments.run import ratios
 from faultcl_lib.experiments.settings import Settings, make_settings, present_device, validated
+from faultcl_lib.outputs import SEAL
 from faultcl_lib.storage import (
     PACKAGE,
     book_sources,
@@ -27,7 +29,9 @@ from faultcl_lib.storage import (
     write_atomically,
 )
 
-_DRAWING = ("matplotlib", "seaborn", "pandas", "plotly", "papermill")
+# What a reader of one chapter needs beside it
+COMPANIONS = ("book/primer_bearings", "book/primer_learning", "book/glossary")
+_DRAWING = ("matplotlib", "seaborn", "pandas", "papermill")
 
 
 def chapters() -> dict[str, Path]:
@@ -84,15 +88,35 @@ def check_parameters(script: Path, given: Mapping[str, Any]) -> dict[str, Any]:
     return checked | ({"settings": others} if others else {})
 
 
-def _key(script: Path, parameters: Mapping[str, Any], resolved: str) -> str:
-    """All that a page's outputs depend on."""
+def _inputs() -> str:
+    """A checksum of the code and the published runs that a kernel started now would read."""
     book = book_sources() / "book"
-    code = [
-        path for path in PACKAGE.rglob("*.py") if "_sources" not in path.parts[len(PACKAGE.parts) :]
-    ]
-    files = files_digest([script, *code, *book.glob("results/*.json"), *book.glob("sweeps/*")])
-    libraries = [versions(), *map(version, _DRAWING)]
-    return digest([files, parameters, resolved, libraries, present_device()])
+    code = [path for path in PACKAGE.rglob("*.py") if PACKAGE / "_sources" not in path.parents]
+    return files_digest([*code, *book.glob("results/*.json"), *book.glob("sweeps/*")])
+
+
+_INPUTS_AT_IMPORT = _inputs()
+
+
+def _run(name: str, source: NotebookNode, parameters: Mapping[str, Any]) -> NotebookNode:
+    began = time.perf_counter()
+    try:
+        notebook = papermill.execute_notebook(
+            source,
+            None,
+            dict(parameters),
+            progress_bar=False,
+            extra_arguments=["--log-level=CRITICAL"],
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename == FaultclError.__name__:
+            raise FaultclError(f"{name}: {error.evalue}") from None
+        raise FaultclError(
+            f"{name} failed in cell {error.exec_count}: {error.ename}: {error.evalue}"
+        ) from None
+    notebook.metadata.pop("papermill")
+    notebook.metadata["faultcl"] = {"seconds": time.perf_counter() - began}
+    return notebook
 
 
 def execute(
@@ -100,52 +124,30 @@ def execute(
 ) -> NotebookNode:
     """Run a page with papermill. With ``resolved``, which says what data it will find, a page
     that nothing has changed comes from the cache."""
-    kept = resolved and cache_folder("pages") / f"{_key(script, parameters, resolved)}.ipynb"
-    if kept and kept.exists():
-        try:
-            return nbformat.reads(kept.read_text("utf-8"), 4)
-        except (ValueError, nbformat.ValidationError):
-            pass  # damaged: run it again
-    source, began = read_page(script), time.perf_counter()
-    try:
-        notebook = papermill.execute_notebook(
-            source,
-            None,
-            dict(parameters),
-            progress_bar=False,
-            extra_arguments=["--log-level=ERROR"],
-        )
-    except papermill.PapermillExecutionError as error:
-        raise FaultclError(
-            f"{script.stem} failed in cell {error.exec_count}: {error.ename}: {error.evalue}"
-        ) from None
-    notebook.metadata.pop("papermill")
-    notebook.metadata["faultcl"] = {"seconds": time.perf_counter() - began}
-    if kept:
+    source = read_page(script)
+    if resolved is None or _inputs() != _INPUTS_AT_IMPORT:
+        return _run(script.stem, source, parameters)
+    cells = [(cell.cell_type, cell.source, cell.metadata) for cell in source.cells]
+    libraries = [versions(), *map(version, _DRAWING)]
+    key = digest([cells, _INPUTS_AT_IMPORT, parameters, resolved, libraries, present_device()])
+    kept = cache_folder("pages") / f"{key}.ipynb"
+    with suppress(FileNotFoundError, ValueError, nbformat.ValidationError):
+        return nbformat.reads(kept.read_text("utf-8"), 4)
+    notebook = _run(script.stem, source, parameters)
+    if _inputs() == _INPUTS_AT_IMPORT:  # or the kernel may have run other code than the key's
         write_atomically(kept, json.dumps(notebook).encode())
     return notebook
 
 
-def student_copy(script: Path) -> NotebookNode:
-    """A chapter without its solutions. Its checks are called and not shown."""
-    notebook = read_page(script)
-    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "solution")]
-    checks = [cell for cell in notebook.cells if tagged(cell, "check")]
-    for number, cell in enumerate(checks, start=1):
-        cell.source = (
-            "from faultcl_lib.publish.exercises import check_exercise\n\n"
-            f'check_exercise("{script.stem}", {number}, globals())'
-        )
-    return notebook
+def companion(name: str) -> NotebookNode | str:
+    """One of `COMPANIONS`: its Markdown, or its notebook with outputs."""
+    script = book_sources() / f"{name}.py"
+    if script.exists():
+        return execute(script, {}, "simulated")
+    return script.with_suffix(".md").read_text("utf-8")
 
 
-def write_student_notebooks(out: Path) -> list[Path]:
-    """Write every chapter's student copy into ``out``, never over one that is there."""
-    targets = {out / f"{name}.ipynb": script for name, script in chapters().items()}
-    if taken := [path.name for path in targets if path.exists()]:
-        raise FaultclError(
-            f"{out} already has {taken[0]}, perhaps with work in it. Choose another."
-        )
-    for path, script in targets.items():
-        write_atomically(path, nbformat.writes(student_copy(script)).encode())
-    return list(targets)
+def sealed(notebook: NotebookNode) -> str:
+    """A notebook's text for an `OutputFile`, which can then tell whether it has been edited."""
+    notebook.metadata.setdefault("faultcl", {})["seal"] = SEAL
+    return nbformat.writes(notebook)

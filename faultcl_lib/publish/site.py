@@ -1,6 +1,5 @@
 """Compiling executed pages into HTML with Jupyter Book."""
 
-import copy
 import shutil
 import subprocess
 import sys
@@ -13,55 +12,54 @@ from typing import Any
 import nbformat
 import yaml
 from filelock import FileLock
-from nbformat import NotebookNode
-from plotly.offline import get_plotlyjs
+from nbformat import NotebookNode, v4
 
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.publish.display import PLOTLY_SCRIPT
-from faultcl_lib.publish.pages import tagged
-from faultcl_lib.storage import book_sources, digest, files_digest
+from faultcl_lib.outputs import OutputFolder
+from faultcl_lib.publish.links import Page, linked, relinked, texts, unlinked
+from faultcl_lib.publish.pages import COMPANIONS, companion, tagged
+from faultcl_lib.storage import book_sources, cache_folder, digest, files_digest
 
-_STAMP = ".faultcl"
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 
 
-def check_target(html: Path) -> None:
-    """Refuse to replace a folder that is not an earlier build."""
-    if html.exists() and any(html.iterdir()) and not (html / _STAMP).exists():
-        raise FaultclError(f"{html} holds files that faultcl did not write. Choose another --out.")
+def _fold(cell: NotebookNode, tag: str, word: str) -> None:
+    cell.metadata.tags.append(tag)
+    prompts = {"code_prompt_show": f"Show {word}", "code_prompt_hide": f"Hide {word}"}
+    cell.metadata["mystnb"] = prompts
 
 
-def _for_the_web(name: str, notebook: NotebookNode) -> NotebookNode:
-    """Fold the solutions and the drawing code, and hide what is no part of the argument."""
-    notebook = copy.deepcopy(notebook)
-    prompts = {"solution": ("hide-cell", "solution"), "figure": ("hide-input", "code")}
-    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        tags = cell.metadata.setdefault("tags", [])
-        cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        for kind, (fold, word) in prompts.items():
-            if tagged(cell, kind):
-                tags.append(fold)
-                cell.metadata["mystnb"] = {
-                    "code_prompt_show": f"Show {word}",
-                    "code_prompt_hide": f"Hide {word}",
-                }
+def _for_the_web(name: str, executed: NotebookNode) -> NotebookNode:
+    """Fold the solutions and the drawing code, and leave out what is no part of the argument."""
+    notebook = nbformat.from_dict(executed)
+    cells, notebook.cells = notebook.cells, []
+    for cell in cells:
         if tagged(cell, "check"):
-            tags.append("remove-cell")
-        if tagged(cell, "prose") or name.startswith("book/"):
-            tags.append("remove-input")
+            continue
+        if cell.cell_type == "markdown" and tagged(cell, "solution"):
+            # Only code cells fold, so an explanation joins the outputs of the solution above it.
+            explanation = v4.new_output("display_data", {"text/markdown": cell.source})
+            notebook.cells[-1].outputs.append(explanation)
+            continue
+        notebook.cells.append(cell)
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            cell.metadata.setdefault("tags", [])
+            if tagged(cell, "solution"):
+                _fold(cell, "hide-cell", "solution")
+            elif tagged(cell, "prose") or name.startswith("book/"):
+                cell.metadata.tags.append("remove-input")
+            elif tagged(cell, "figure"):
+                _fold(cell, "hide-input", "code")
     if name.startswith("notebooks/"):
         seconds = notebook.metadata["faultcl"]["seconds"]
-        notebook.cells[
-            0
-        ].source += (
-            f"\n\n*Run time in this build: {seconds:.0f} s, with runs shared between chapters.*"
-        )
+        note = f"*Run time in this build: {seconds:.0f} s, with runs shared between chapters.*"
+        notebook.cells[0].source += f"\n\n{note}"
     return notebook
 
 
-def _stage(folder: Path, pages: Mapping[str, NotebookNode | str], config: Any, toc: Any) -> None:
+def _stage(folder: Path, pages: Mapping[str, Page], config: Any, toc: Any) -> None:
     shutil.copytree(book_sources() / "book" / "_static", folder / "_static")
-    (folder / PLOTLY_SCRIPT).write_text(get_plotlyjs(), "utf-8")
     (folder / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
     (folder / "_toc.yml").write_text(yaml.safe_dump(toc), "utf-8")
     for name, page in pages.items():
@@ -73,34 +71,53 @@ def _stage(folder: Path, pages: Mapping[str, NotebookNode | str], config: Any, t
 
 
 def compile_site(
-    pages: Mapping[str, NotebookNode | str], toc: Any, html: Path, notice: str = ""
+    pages: Mapping[str, Page], toc: Any, html: Path, notice: str = "", strict: bool = True
 ) -> None:
     """Build notebooks and Markdown pages into ``html``, which changes only if all goes well.
 
-    ``notice`` stands at the top of every page. In a site of several pages, warnings are errors.
+    ``notice`` stands at the top of every page. ``strict`` makes an error of every warning.
     """
     config = yaml.safe_load((book_sources() / "_config.yml").read_text("utf-8"))
     if notice:
         config["sphinx"]["config"]["html_theme_options"]["announcement"] = escape(notice)
-    style = files_digest([*(book_sources() / "book" / "_static").iterdir(), Path(__file__)])
-    stamp = digest([pages, toc, config, style])
-    html.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        FileLock(html.parent / ".html.lock"),
-        tempfile.TemporaryDirectory(dir=html.parent) as scratch,
-    ):
-        check_target(html)
-        whole = all((html / f"{name}.html").exists() for name in pages)
-        if whole and (html / _STAMP).read_text() == stamp:
+    style = [*(book_sources() / "book" / "_static").iterdir(), *Path(__file__).parent.glob("*.py")]
+    key = digest([pages, toc, config, files_digest(style)])
+    with FileLock(cache_folder("pages") / f"{digest(str(html.resolve()))}.lock"):
+        target = OutputFolder(html)
+        if target.holds(key):
             return
-        _stage(source := Path(scratch), pages, config, toc)
-        strict = ["-W", "-n", "--keep-going"] * (len(pages) > 1)
-        command = [sys.executable, "-c", _JUPYTER_BOOK, "build", "-q", "--all", *strict, scratch]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise FaultclError(f"Jupyter Book failed:\n{done.stderr[-4000:]}")
-        built = source / "_build" / "html"
-        (built / _STAMP).write_text(stamp)
-        if html.exists():
-            html.rename(source / "previous")
-        built.rename(html)
+        html.resolve().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=html.resolve().parent) as scratch:
+            _stage(Path(scratch), pages, config, toc)
+            command = [sys.executable, "-c", _JUPYTER_BOOK, "build", "-q", "--all", scratch]
+            if strict:
+                command += ["-W", "-n", "--keep-going"]
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+            if done.returncode:
+                raise FaultclError(f"Jupyter Book failed:\n{done.stderr[-4000:]}")
+            built = Path(scratch, "_build", "html")
+            for name, page in pages.items():
+                if not isinstance(page, str):  # what the download button gives
+                    nbformat.write(unlinked(page), built / "_sources" / f"{name}.ipynb")
+            target.replace_with(built, key)
+
+
+def compile_page(name: str, page: Page, html: Path) -> None:
+    """Build one page, with the glossary and the primers that it links to.
+
+    A link to any other page becomes plain text, since that page is not there.
+    """
+    wanted = {target for text in texts(page) for target, _ in linked(name, text)}
+    wanted.add("book/glossary")
+    others = [other for other in COMPANIONS if other in wanted and other != name]
+    pages = {name: page} | {other: companion(other) for other in others}
+
+    def address(target: str, anchor: str) -> str | None:
+        if target not in pages:
+            return None
+        ending = "md" if isinstance(pages[target], str) else "ipynb"
+        return f"../{target}.{ending}" + (f"#{anchor}" if anchor else "")
+
+    toc = {"format": "jb-book", "root": name, "chapters": [{"file": other} for other in others]}
+    at_hand = {each: relinked(each, pages[each], address) for each in pages}
+    compile_site(at_hand, toc, html, strict=False)
