@@ -8,7 +8,7 @@ from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.settings import DataSettings
 from faultcl_lib.data.simulator import simulate
-from faultcl_lib.data.splits import PARTS, TooShort, draw_windows
+from faultcl_lib.data.splits import PARTS, Split, TooShort
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.errors import FaultclError
@@ -26,26 +26,26 @@ def ramp(samples, **facts):
 
 @given(st.integers(0, 999), st.integers(1300, 9000))
 def test_a_blocked_split_shares_no_sample(seed, samples):
-    parts = draw_windows([ramp(samples)], 256, DataSettings(seed=seed, windows_per_class=200))
+    parts = Split([ramp(samples)], 256, DataSettings(seed=seed, windows_per_class=200)).windows
     used = [set(parts[part].array().ravel().tolist()) for part in PARTS]
     assert all(used)
     assert len(set.union(*used)) == sum(map(len, used))
 
 
 def test_the_random_split_overlaps_as_the_papers_do():
-    parts = draw_windows([ramp(9000)], 256, DataSettings(split="random"))
+    parts = Split([ramp(9000)], 256, DataSettings(split="random")).windows
     assert [len(parts[part]) for part in PARTS] == [800, 200, 200]
     assert np.isin(parts["test"].array(), parts["train"].array()).mean() > 0.99
 
 
 def test_windows_never_straddle_two_cut_ones():
-    for part in draw_windows([ramp(3000, cut=300)], 256, DataSettings()).values():
+    for part in Split([ramp(3000, cut=300)], 256, DataSettings()).windows.values():
         assert np.array_equal(part.array()[:, 0] // 300, part.array()[:, -1] // 300)
 
 
 def test_a_block_shorter_than_the_window_is_refused():
     with pytest.raises(TooShort, match="shorter than the window"):
-        draw_windows([ramp(1000)], 256, DataSettings())
+        Split([ramp(1000)], 256, DataSettings())
 
 
 @pytest.mark.parametrize(

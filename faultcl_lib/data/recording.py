@@ -40,6 +40,12 @@ def as_rate(value: Any, what: str) -> float:
     return float(value)
 
 
+def as_name(value: Any) -> str:
+    """A label or another name as text. None and NaN, a table's empty cells, give no text."""
+    missing = value is None or (isinstance(value, float) and np.isnan(value))
+    return "" if missing else str(value)
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     """One signal of shape (samples,).
@@ -74,10 +80,40 @@ class Recording:
         """SHA-256 of the samples."""
         return hashlib.sha256(np.ascontiguousarray(self.signal, np.float32).data).hexdigest()
 
+    def checked(self) -> Self:
+        """A copy with float32 samples and text for names, or an error that says what is wrong."""
+        signal = as_samples(self.signal, f"The signal of {self.name}").squeeze()
+        if signal.ndim != 1 or len(signal) < 2:
+            raise FaultclError(
+                f"The signal of {self.name} has the shape {np.shape(self.signal)}, not (samples,). "
+                "Choose one channel; for windows x that are already cut, pass x.ravel() "
+                "with cut=x.shape[1]."
+            )
+        if signal.min() == signal.max():
+            raise FaultclError(f"The signal of {self.name} is flat: every sample is {signal[0]:g}.")
+        if self.cut is not None and (self.cut < 1 or len(signal) % self.cut):
+            raise FaultclError(
+                f"{self.name}: cut={self.cut} does not divide its {len(signal)} samples."
+            )
+        return replace(
+            self,
+            name=as_name(self.name),
+            signal=signal.copy(),
+            rate_hz=as_rate(self.rate_hz, f"The rate_hz of {self.name}"),
+            label=as_name(self.label),
+            condition=as_name(self.condition),
+            specimen=as_name(self.specimen),
+            rig=as_name(self.rig),
+            rpm=None if self.rpm is None else as_rate(self.rpm, f"The rpm of {self.name}"),
+            orders={k: as_rate(v, f"The {k} of {self.name}") for k, v in self.orders.items()},
+            tags={kind: as_name(value) for kind, value in self.tags.items()},
+        )
+
     def resampled(self, rate_hz: float) -> Self:
         """The recording at another rate, without its offset."""
         if np.isclose(rate_hz, self.rate_hz, rtol=1e-4):
             return self
         columns = self.signal.reshape(-1, self.cut or len(self.signal)).T
         new = soxr.resample(columns - columns.mean(axis=0), self.rate_hz, rate_hz)
-        return replace(self, signal=new.T.ravel(), rate_hz=rate_hz, cut=self.cut and len(new))
+        cut = len(new) if self.cut else None
+        return replace(self, signal=new.T.ravel(), rate_hz=rate_hz, cut=cut)

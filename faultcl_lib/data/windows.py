@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from faultcl_lib.data.noise import Noise
-from faultcl_lib.data.recording import Recording, as_rate, as_samples
+from faultcl_lib.data.recording import Recording, as_name, as_rate, as_samples
 from faultcl_lib.errors import FaultclError
 
 
@@ -23,8 +23,8 @@ def _label_names(labels: Any, count: int) -> list[str]:
     values = np.asarray(labels, dtype=object)
     if values.shape != (count,):
         raise FaultclError(f"{count} windows need {count} labels, not the shape {values.shape}.")
-    names = [str(value) for value in values]
-    if any(value is None for value in values) or {"", "nan", "<NA>"} & set(names):
+    names = [as_name(value) for value in values]
+    if "" in names:
         raise FaultclError("Some of the labels are missing (empty, None or NaN).")
     return names
 
@@ -135,8 +135,10 @@ class Windows:
 
     def independent(self) -> int:
         """The most windows that can be chosen among these so that no two share a sample."""
-        count, last = 0, (-1, 0)
+        count = 0
+        free_from: dict[int, int] = {}  # by recording, the end of the last window chosen
         for source, start in sorted(zip(self.source.tolist(), self.start.tolist(), strict=True)):
-            if (source, start) >= last:
-                count, last = count + 1, (source, start + self.length)
+            if start >= free_from.get(source, 0):
+                count += 1
+                free_from[source] = start + self.length
         return count

@@ -8,14 +8,17 @@ CREDIT = "Case Western Reserve University Bearing Data Center"
 # The healthy files are sampled at 48 kHz. Left so, the rate would give their label away.
 DEFAULTS = {"scenario": "class", "resample_hz": 12000, "load_hp": (0,), "channel": "DE"}
 # File numbers at 0 hp; each further hp adds one. Outer race faults are at 6 o'clock.
-_STATES = {97: "healthy"} | {
-    number: f"{location}_{mils:03}"
-    for location, numbers in {
-        "inner": (105, 169, 209),
-        "ball": (118, 185, 222),
-        "outer": (130, 197, 234),
-    }.items()
-    for mils, number in zip((7, 14, 21), numbers, strict=True)
+_STATES = {
+    97: "healthy",
+    105: "inner_007",
+    169: "inner_014",
+    209: "inner_021",
+    118: "ball_007",
+    185: "ball_014",
+    222: "ball_021",
+    130: "outer_007",
+    197: "outer_014",
+    234: "outer_021",
 }
 
 

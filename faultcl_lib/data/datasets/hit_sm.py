@@ -7,7 +7,10 @@ from faultcl_lib.errors import require
 
 CREDIT = "Wang, Huang, Chen, Jiang and Peng 2022, doi:10.1088/1361-6501/ac7941"
 DEFAULTS = {"scenario": "condition", "window": 2560, "rig": "self_built"}
-SCENARIO_DEFAULTS = {"condition": {"label": "location"}}
+SCENARIO_DEFAULTS = {
+    "condition": {"label": "location"},
+    "machine": {"label": "location", "rig": "both"},
+}
 _FOLDERS = {"self_built": "Self-built dataset/*", "spectraquest": "SpectraQuest MFS dataset/*"}
 
 

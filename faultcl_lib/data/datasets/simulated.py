@@ -13,6 +13,7 @@ DEFAULTS = {"scenario": "class", "rig": "a"}
 SCENARIO_DEFAULTS = {
     "class": {"conditions": ("1800rpm",)},
     "condition": {"label": "location", "window": 2560},
+    "machine": {"label": "location", "rig": "both"},
 }
 _RIGS = {"a": 2600.0, "b": 1900.0}  # each rig's main resonance, Hz
 _LOADS = {900: 0.2, 1350: 0.6, 1800: 1.0}  # by rpm, as a share of full load

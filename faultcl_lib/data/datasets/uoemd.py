@@ -22,7 +22,7 @@ _STATES = {
     "K-A": "broken_bars",
     "F-B": "bearing",
 }
-_FILES = {
+CONDITIONS = {  # the files of each
     f"{15 * speed}Hz{suffix}": f"*_{speed}_{loaded}.mat"
     for loaded, suffix in enumerate(("", "_loaded"))
     for speed in (1, 2, 3, 4)
@@ -32,8 +32,8 @@ _FILES = {
 def load(settings: DataSettings) -> list[Recording]:
     recordings = []
     for condition in settings.conditions:
-        require("condition", condition, _FILES)
-        for row, signal in originals.read("uoemd", settings.channel, [_FILES[condition]]):
+        require("condition", condition, CONDITIONS)
+        for row, signal in originals.read("uoemd", settings.channel, [CONDITIONS[condition]]):
             state = _STATES[row["native_label"]]
             recordings.append(
                 Recording(
