@@ -1,10 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, f1_score
 
+from faultcl_lib.data.streams import make_stream
 from faultcl_lib.experiments import metrics
 from faultcl_lib.experiments.ledger import verdicts
+from faultcl_lib.experiments.ledger.published import published_runs
+from faultcl_lib.experiments.result import Result
+from faultcl_lib.experiments.run import experiment, snapshots
+from faultcl_lib.experiments.summary import summary
 
 
 # R-REMIND's Table 5: runs 1, 5 and 9 and the average, with the Acc and BWT that it prints
@@ -36,6 +41,69 @@ def test_balanced_accuracy_agrees_with_scikit_learn():
     truth, answers = np.random.default_rng(0).choice(list("aab"), (2, 50))
     expected = 100 * balanced_accuracy_score(truth, answers)
     assert metrics.balanced_accuracy(truth, answers) == pytest.approx(expected)
+
+
+def test_macro_f1_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)  # c is never answered, d never true, and e neither
+    truth, answers = rng.choice(list("aabc"), 50), rng.choice(list("abd"), 50)
+    ours = metrics.macro_f1(metrics.confusion(truth, answers, list("edcba")))
+    assert ours == pytest.approx(100 * f1_score(truth, answers, average="macro"))
+
+
+def test_forgetting_counts_from_the_best_before_the_end_and_bwt_from_the_first():
+    matrix = [[50, None, None], [90, 70, None], [60, 80, 10]]
+    assert metrics.forgetting(matrix) == ((90 - 60) + (70 - 80)) / 2
+    assert metrics.backward_transfer(matrix) == ((60 - 50) + (80 - 70)) / 2
+
+
+def spectral(**settings):
+    return experiment("spectral", "simulated", profile="tiny", use_cache=False, **settings)
+
+
+@pytest.mark.parametrize("scenario", ["condition", "machine"])
+def test_a_results_measures_are_those_of_the_learners_own_answers(scenario):
+    result = spectral(scenario=scenario, window=1024, imbalance=3)
+    stream, learners = make_stream(result.settings), snapshots(result.settings)
+
+    def accuracy(learner, windows):
+        return 100 * np.mean(learner.predict(windows).nearest == windows.labels)
+
+    ahead = [accuracy(learners[i], task.test) for i, task in enumerate(stream.tasks[1:])]
+    assert result.forward_transfer == pytest.approx(np.mean(ahead) - 25)  # four labels
+    assert result.undefined == {}
+    test = stream.windows("test")
+    f1 = f1_score(test.labels, learners[-1].predict(test).nearest, average="macro")
+    assert result.macro_f1 == pytest.approx(100 * f1)
+    assert result.final_accuracy == pytest.approx(accuracy(learners[-1], test))
+    assert result.final_accuracy < 100
+    table = np.array([[accuracy(each, task.test) for task in stream.tasks] for each in learners])
+    falls = np.tril(table)[:-1, :-1].max(axis=0) - table[-1, :-1]
+    assert result.forgetting == pytest.approx(falls.mean())
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"phases": 1}, "cannot name a label before"),
+        ({"scenario": "mixed"}, "cannot name a label before"),
+        ({"scenario": "condition", "split": "condition"}, "from its own condition"),
+    ],
+)
+def test_forward_transfer_is_null_with_a_reason_where_it_has_no_meaning(settings, reason):
+    result = spectral(**settings)
+    assert result.forward_transfer is None
+    assert reason in result.undefined["forward_transfer"]
+    assert reason in summary(result)
+
+
+def test_a_result_stored_without_the_later_measures_opens_with_them():
+    fresh = spectral(scenario="condition", window=1024)
+    later = {"final_accuracy", "macro_f1", "forgetting"}
+    opened = Result(**fresh.model_dump(exclude={*later, "forward_transfer", "undefined"}))
+    assert opened.model_dump(include=later) == fresh.model_dump(include=later)
+    assert opened.forward_transfer is None
+    assert "did not measure" in opened.undefined["forward_transfer"]
+    assert Result(**published_runs("drift")[0]).macro_f1 == 100
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,24 @@
 """What an experiment measured."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
+from faultcl_lib.experiments import metrics
 from faultcl_lib.experiments.settings import Settings
+
+
+def with_all_measures(stored: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a result, with the measures that an earlier release did not store."""
+    if "macro_f1" in stored:
+        return stored
+    return stored | {
+        "final_accuracy": stored["seen_accuracy"][-1],
+        "macro_f1": metrics.macro_f1(stored["confusion"]),
+        "forgetting": metrics.forgetting(stored["accuracy_matrix"]),
+        "forward_transfer": None,
+        "undefined": {"forward_transfer": "the release that made this result did not measure it"},
+    }
 
 
 class Result(BaseModel):
@@ -32,6 +46,16 @@ class Result(BaseModel):
     """The mean of the rows' means: R-REMIND's Equation 7."""
     seen_accuracy: list[float]
     """After each task, the accuracy on all tasks so far."""
+    final_accuracy: float
+    """After the last task, the accuracy on all test windows: the last of `seen_accuracy`."""
+    macro_f1: float
+    """After the last task, the mean over labels of the F1 score."""
+    forgetting: float
+    """Average forgetting: the mean fall on each earlier task, from its best to the end."""
+    forward_transfer: float | None
+    """The mean accuracy on a condition or machine just before it is learned, less a guess's."""
+    undefined: dict[str, str]
+    """For each measure that is `null`, the reason why it has no meaning here."""
     bwt: float
     """Backward transfer; negative when the learner forgets."""
     balanced_accuracy: float
@@ -58,3 +82,8 @@ class Result(BaseModel):
     """All that is kept between tasks: weights, windows, codes, codebooks and statistics."""
     memory_parts: dict[str, int]
     """Those bytes by kind."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, fields: Any) -> Any:
+        return with_all_measures(fields) if isinstance(fields, dict) else fields

@@ -14,12 +14,21 @@ def summary(result: Result) -> str:
         f"Accuracy (%) on each task's {s.evaluate_on} windows, after learning:",
     ]
     for task, row in zip(result.tasks, result.accuracy_matrix, strict=True):
-        lines.append(f"  {task:{width}} " + "".join(f"{a:6.1f}" for a in row if a is not None))
+        cells = [f"{accuracy:6.1f}" for accuracy in row if accuracy is not None]
+        lines.append(f"  {task:{width}} {''.join(cells)}")
+    if result.forward_transfer is None:
+        forward = f"none: {result.undefined['forward_transfer']}"
+    else:
+        forward = f"{result.forward_transfer:.2f}"
     figures = {
         "Mean accuracy": f"{result.mean_accuracy:.2f}",
         **{f"  at {db} dB, {s.noise}": f"{a:.2f}" for db, a in result.noisy_accuracy.items()},
-        "Backward transfer": f"{result.bwt:.2f}",
+        "Final accuracy": f"{result.final_accuracy:.2f}",
         "Final balanced accuracy": f"{result.balanced_accuracy:.2f}",
+        "Final macro-F1": f"{result.macro_f1:.2f}",
+        "Average forgetting": f"{result.forgetting:.2f}",
+        "Backward transfer": f"{result.bwt:.2f}",
+        "Forward transfer": forward,
         **{f"Novelty: {name}": f"{value:.3f}" for name, value in result.novelty.items()},
         "Independent test windows": result.independent_test_windows,
         "Training": f"{result.train_seconds:.1f} s, {result.train_steps} steps",
