@@ -4,11 +4,28 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from faultcl_lib.data.recording import Recording
-from faultcl_lib.features.envelope import HARMONICS, envelope_spectra, fault_orders, line_strength
+from faultcl_lib.data.recording import USABLE_BAND, Recording
+from faultcl_lib.features import combs
+from faultcl_lib.features.bearing import can_screen, fault_orders
+from faultcl_lib.features.stretches import FEWEST_TURNS, Stretch, closer_look, read_stretches
+
+__all__ = ["FAULTS", "Evidence", "can_screen", "find_fault"]
 
 FAULTS = ("outer", "inner", "ball")
 NONE, UNKNOWN = "none", "unknown"
+CLEAR = 9.0  # the strength at which a comb is named
+FAINT = 6.0  # sound bearings reach a little more than this
+_NOISE = 2.7
+_LEAD = 1.5  # over any other fault's comb
+_LEAST_SHARE = 0.5  # of a comb that fits no fault; a fault's sidebands come close to it
+_WORDS = {
+    "outer": "the outer race",
+    "inner": "the inner race",
+    "ball": "a ball",
+    combs.KNOCK: "a shaft harmonic",
+    combs.SHAFT: "a shaft harmonic",
+    combs.SUPPLY: "the electrical supply",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,36 +37,112 @@ class Evidence:
     rpm: float
     """The refined speed, or the stated one where the recording does not show it."""
     strengths: dict[str, float]
-    """How far each fault's lines stand above the noise floor."""
+    """How many times the floor each fault's lines stand; 9 is clear. Empty if not examined."""
     note: str
+    suspect: bool = False
+    """Whether there are clear lines that only a fault explains, even if it is unknown which."""
     start_s: float = 0.0
     end_s: float = 0.0
     """The stretch that decided."""
     orders: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
     amplitudes: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
-    """Its envelope spectrum, as a multiple of the noise floor. Empty if it was too short."""
+    """Its envelope spectrum, as a multiple of the floor. Empty if it was not examined."""
     lines: dict[str, float] = field(default_factory=dict)
     """The order of each fault's first line."""
 
 
-def can_screen(recording: Recording) -> bool:
-    """Whether the recording states its speed and both races' orders."""
-    return all([recording.rpm, recording.orders.get("bpfo"), recording.orders.get("bpfi")])
+def _either(causes: tuple[str, ...]) -> str:
+    return " or ".join(_WORDS[cause] for cause in causes)
+
+
+def _decide(found: list[combs.Comb]) -> tuple[str, str, combs.Comb | None]:
+    """The label, its reason and the comb that decided, from combs sorted strongest first."""
+    possible = [comb for comb in found if comb.faults]
+    certain = [comb for comb in possible if comb.only_faults]
+    foreign = [comb for comb in found if not comb.causes]
+    if certain and certain[0].strength >= CLEAR:
+        best = certain[0]
+        if len(best.causes) > 1:
+            return UNKNOWN, f"clear lines that fit {_either(best.causes)}", best
+        for other in possible:
+            rival = other.faults != best.faults and combs.KNOCK not in other.causes
+            if rival and _LEAD * other.strength > best.strength:
+                both = f"{_either(best.causes)}, and others that fit {_either(other.causes)}"
+                return UNKNOWN, f"clear lines that fit {both}", best
+        if not foreign or best.strength >= _LEAST_SHARE * foreign[0].strength:
+            return best.causes[0], f"clear lines that fit {_either(best.causes)}", best
+    if foreign and foreign[0].strength >= CLEAR:
+        reason = f"clear lines at {foreign[0].order:.2f} times the stated speed fit no fault"
+        return UNKNOWN, f"{reason}: check the speed and the orders", foreign[0]
+    if possible and possible[0].strength >= CLEAR:
+        return UNKNOWN, f"clear lines that fit {_either(possible[0].causes)}", possible[0]
+    if certain and certain[0].strength >= FAINT:
+        reason = f"faint lines that fit {_either(certain[0].causes)}"
+        return UNKNOWN, f"{reason}; a sound bearing can show as much", certain[0]
+    return NONE, "no fault lines", None
+
+
+def _when(stretches: list[Stretch], label: str) -> str:
+    """The part of the recording that shows a fault, unless all of it does."""
+    showing = [s for s in stretches if s.strengths[label] >= FAINT]
+    if len(showing) == len(stretches):
+        return ""
+    return (
+        f", between {min(s.start_s for s in showing):.1f} and {max(s.end_s for s in showing):.1f} s"
+    )
+
+
+def _obstacle(recording: Recording, faults: dict[str, float]) -> str | None:
+    """Why a recording cannot show fault lines at all, if it cannot."""
+    shaft_hz = float(recording.rpm or 0) / 60
+    turns = (recording.cut or len(recording.signal)) / recording.rate_hz * shaft_hz
+    lowest_rate_hz = combs.highest_order(faults) * shaft_hz / USABLE_BAND
+    if turns < FEWEST_TURNS:
+        return (
+            f"too short: {turns:.1f} revolutions at {recording.rpm:g} rpm, of {FEWEST_TURNS} needed"
+        )
+    if recording.rate_hz < 1.1 * lowest_rate_hz:
+        return f"the sample rate is too low for fault lines at {recording.rpm:g} rpm"
+    if recording.signal.min() == recording.signal.max():
+        return "the signal never changes"
+    return None
 
 
 def find_fault(recording: Recording) -> Evidence:
-    """Screen a recording that has ``rpm`` and ``orders``."""
-    faults, rpm = fault_orders(recording), float(recording.rpm or 0)
-    if recording.seconds * rpm / 60 < 10:
-        return Evidence(UNKNOWN, rpm, {}, "too few revolutions to show fault lines")
-    signal = recording.signal[: round(5 * recording.rate_hz)]
-    highest = 1.1 * HARMONICS[-1] * max(faults.values())
-    bands = list(envelope_spectra(signal, recording.rate_hz, rpm, highest))
-    table = np.array([[line_strength(*band, order) for order in faults.values()] for band in bands])
-    strengths = dict(zip(faults, table.max(axis=0).tolist(), strict=True))
-    best = max(strengths, key=lambda fault: strengths[fault])
-    label = best if strengths[best] > 2 else NONE
-    spectrum = bands[int(table.max(axis=1).argmax())]
+    """Screen a recording that has ``rpm``, to within 3%, and ``orders``.
+
+    >>> from faultcl_lib.data.simulator import simulate
+    >>> find_fault(simulate("inner", seconds=2)).label
+    'inner'
+    """
+    faults, stated_rpm = fault_orders(recording), float(recording.rpm or 0)
+    if obstacle := _obstacle(recording, faults):
+        return Evidence(UNKNOWN, stated_rpm, {}, obstacle)
+    stretches = read_stretches(recording, faults)
+    shown = max(stretches, key=lambda stretch: stretch.strongest)
+    usual = max(_NOISE, min(stretch.strongest for stretch in stretches))
+    if _LEAD * usual < shown.strongest < CLEAR:  # one stretch stands out, but not clearly
+        stretches += closer_look(recording, faults, shown)
+    where = {comb: stretch for stretch in stretches for comb in stretch.combs}
+    label, note, comb = _decide(sorted(where, key=lambda comb: -comb.strength))
+    if comb:
+        shown = where[comb]
+    speed = shown.speed
+    if comb and label in FAULTS:
+        note += _when(stretches, label)
+        if speed is None:
+            speed = comb.order / faults[label]
+            note += "; the shaft shows no line of its own, so the speed is from these"
+    amplitudes = shown.spectra.envelopes[comb.band if comb else 0]
     return Evidence(
-        label, rpm, strengths, "", 0, len(signal) / recording.rate_hz, *spectrum, faults
+        label,
+        stated_rpm * (speed or 1),
+        {fault: max(s.strengths[fault] for s in stretches) for fault in faults},
+        note,
+        suspect=bool(comb and comb.only_faults and comb.strength >= CLEAR),
+        start_s=shown.start_s,
+        end_s=shown.end_s,
+        orders=np.arange(len(amplitudes)) * shown.spectra.step / (speed or 1),
+        amplitudes=amplitudes,
+        lines=faults,
     )
