@@ -1,38 +1,34 @@
 """Many runs, on this machine's cores or on a Dask cluster, to one table."""
 
-import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import joblib
 from tqdm import tqdm
 
+from faultcl_lib.data.catalogue import fingerprint
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.cache import code_digest
+from faultcl_lib.experiments.cache import code_digest, versions
 from faultcl_lib.experiments.estimate import estimate_seconds
+from faultcl_lib.experiments.failures import explained
 from faultcl_lib.experiments.plan import Job, read_plan
 from faultcl_lib.experiments.provenance import provenance
+from faultcl_lib.experiments.results_file import FORMAT, Run, table_row  # noqa: F401
 from faultcl_lib.experiments.run import Result, cached_result, keep_result, run
-from faultcl_lib.storage import write_atomically
-from faultcl_lib.tables import csv_text
+from faultcl_lib.experiments.sweep_files import SweepFiles
+from faultcl_lib.experiments.workers import Died, orderly_termination, start_workers
+from faultcl_lib.storage import digest
 
-FORMAT = 1
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share PyTorch's random state
-_MEASURES = (
-    "data",
-    "mean_accuracy",
-    "bwt",
-    "balanced_accuracy",
-    "train_seconds",
-    "train_steps",
-    "memory_bytes",
-)
+_SAVE_EVERY_S = 10
+_SAVING_SHARE = 0.02  # of the time, at most, however large the files grow
 
 
 @dataclass(frozen=True)
@@ -44,62 +40,60 @@ class Outcome:
     made_by: dict[str, Any]
     error: str = ""
 
+    def record(self) -> Run:
+        """The run as the results file holds it."""
+        head = {"name": self.job.name, "given": self.job.given}
+        if self.result is None:
+            return head | {"error": self.error}
+        return head | self.made_by | self.result.model_dump(mode="json")
+
     def row(self) -> dict[str, Any]:
         """One line of the tidy table."""
-        row = {"name": self.job.name} | self.job.given
-        if self.result:
-            row |= {name: getattr(self.result, name) for name in _MEASURES} | self.result.novelty
-            row |= {f"accuracy_at_{k}_db": v for k, v in self.result.noisy_accuracy.items()}
-        return row | {"error": self.error}
+        return table_row(self.record())
 
 
-def _attempt(number: int, job: Job, code: str) -> tuple[int, Outcome]:
+def _planned(job: Job) -> Run:
+    """What is known of a run before it is made."""
+    data = [fingerprint(job.settings.dataset), fingerprint(job.settings.test_dataset)]
+    return {
+        "name": job.name,
+        "given": job.given,
+        "settings": job.settings.model_dump(mode="json"),
+        "inputs_checksum": digest([code_digest(), versions(), data]),
+        "noisy_accuracy": dict.fromkeys(job.snr_db),
+    }
+
+
+def _attempt(job: Job, code: str) -> Outcome:
     try:
         if code != code_digest():
             raise FaultclError("This worker's faultcl differs from the sweep's. Install the same.")
         with _ONE_AT_A_TIME:
-            return number, Outcome(job, run(job.settings, job.snr_db), provenance())
+            return Outcome(job, run(job.settings, job.snr_db), provenance())
     except Exception as error:  # one failed run must spare the others
-        reason = str(error) if isinstance(error, FaultclError) else repr(error)
-        return number, Outcome(job, None, {}, reason)
+        return Outcome(job, None, {}, explained(error) or repr(error))
 
 
-@contextmanager
-def _workers(jobs: int | None, scheduler: str | None, threads: int) -> Iterator[int]:
-    """Set joblib's back end, and yield how many runs go at once."""
-    if scheduler is None:
-        jobs = jobs or max(1, joblib.cpu_count() // threads)
-        with joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=threads):
-            yield jobs
-        return
-    try:
-        from distributed import Client
-
-        client = Client(scheduler, timeout=10)
-    except ImportError:
-        raise FaultclError('--scheduler needs Dask: pip install "dask[distributed]"') from None
-    except (OSError, ValueError) as error:
-        raise FaultclError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client, joblib.parallel_config("dask", n_jobs=-1):
-        yield max(1, len(client.nthreads()))
-
-
-def _write(outcomes: list[Outcome], stem: Path) -> None:
-    runs = [
-        {"name": o.job.name, "given": o.job.given, **o.made_by, **o.result.model_dump(mode="json")}
-        for o in outcomes
-        if o.result
-    ]
-    # One run a line, to five digits: the files stay small, and their diffs readable.
-    rounded = json.loads(json.dumps(runs), parse_float=lambda text: float(f"{float(text):.5g}"))
-    lines = ",\n".join(
-        json.dumps(
-            short | {key: whole[key] for key in ("given", "settings")}, separators=(",", ":")
+def _make(
+    todo: dict[int, Job], jobs: int | None, scheduler: str | None
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Make the runs, and give each as it finishes."""
+    threads = max(job.settings.threads for job in todo.values())
+    with closing(start_workers(jobs, scheduler, threads)) as workers:
+        seconds = estimate_seconds(job.settings for job in todo.values())
+        at_once = min(workers.count, len(todo))
+        print(
+            f"Estimate: {tqdm.format_interval(seconds / at_once)} of training, {at_once} at a "
+            "time; less where runs share work.",
+            file=sys.stderr,
         )
-        for short, whole in zip(rounded, runs, strict=True)
-    )
-    write_atomically(Path(f"{stem}.json"), f'{{"format":{FORMAT},"runs":[\n{lines}\n]}}\n'.encode())
-    write_atomically(Path(f"{stem}.csv"), csv_text([o.row() for o in outcomes]).encode())
+        calls = ((i, partial(_attempt, job, code_digest())) for i, job in todo.items())
+        for i, answer in tqdm(workers.answers(calls), total=len(todo), unit="run"):
+            if isinstance(answer, Died):
+                answer = Outcome(todo[i], None, {}, str(answer))
+            if answer.result:
+                keep_result(answer.result)  # a worker's cache need not be ours
+            yield i, answer
 
 
 def sweep(
@@ -111,37 +105,38 @@ def sweep(
 ) -> list[Outcome]:
     """Make the runs of a sweep file that the cache does not have.
 
-    After each run, ``<name>.csv`` and ``<name>.json`` are rewritten in ``out``: by default,
-    beside the file.
+    The results go to ``<name>.csv`` and ``<name>.json`` in ``out``: by default, beside the file.
     """
     if jobs and scheduler:
         raise FaultclError("Give either jobs or a scheduler, not both.")
     path = Path(file)
-    plan, stem = read_plan(path), Path(out or path.parent, path.stem)
-    done = {
-        i: Outcome(job, result, provenance())
-        for i, job in enumerate(plan)
-        if (result := cached_result(job.settings, job.snr_db))
-    }
-    todo = {i: job for i, job in enumerate(plan) if i not in done}
-    print(f"{len(plan)} runs, {len(done)} of them cached.", file=sys.stderr)
-    if todo:
-        with _workers(jobs, scheduler, max(j.settings.threads for j in todo.values())) as count:
-            seconds = estimate_seconds(job.settings for job in todo.values()) / min(
-                count, len(todo)
-            )
-            print(
-                f"Estimate: {tqdm.format_interval(seconds)} of training, {count} at a time; "
-                "less where runs share work.",
-                file=sys.stderr,
-            )
-            calls = (joblib.delayed(_attempt)(i, job, code_digest()) for i, job in todo.items())
-            finished = joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
-            for i, outcome in tqdm(finished, path.stem, len(plan), initial=len(done), unit="run"):
-                done[i] = outcome
-                if outcome.result:
-                    keep_result(outcome.result)  # a worker's cache need not be ours
-                _write([done[i] for i in sorted(done)], stem)
-    outcomes = [done[i] for i in sorted(done)]
-    _write(outcomes, stem)
-    return outcomes
+    plan = read_plan(path)
+    planned = [_planned(job) for job in plan]
+    outcomes: dict[int, Outcome] = {}
+    records: dict[int, Run] = {}
+
+    def note(i: int, outcome: Outcome) -> None:
+        outcomes[i] = outcome
+        records[i] = outcome.record() | {"inputs_checksum": planned[i]["inputs_checksum"]}
+
+    for i, job in enumerate(plan):
+        if result := cached_result(job.settings, job.snr_db):
+            note(i, Outcome(job, result, provenance()))
+    files = SweepFiles(Path(out or path.parent, path.stem), planned, list(records.values()))
+    todo = {i: job for i, job in enumerate(plan) if i not in outcomes}
+    print(f"{len(plan)} runs, {len(outcomes)} of them cached.", file=sys.stderr)
+    next_save = 0.0
+    try:
+        if todo:
+            with orderly_termination(), closing(_make(todo, jobs, scheduler)) as finished:
+                for i, outcome in finished:
+                    note(i, outcome)
+                    if (began := time.monotonic()) >= next_save:
+                        with suppress(FaultclError, PermissionError):  # open in Excel, for now
+                            files.save(records)
+                        cost = time.monotonic() - began
+                        next_save = began + max(_SAVE_EVERY_S, cost / _SAVING_SHARE)
+    finally:
+        if records and (remark := files.save(records)):
+            print(remark, file=sys.stderr)
+    return [outcomes[i] for i in sorted(outcomes)]
