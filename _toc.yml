@@ -34,6 +34,7 @@ parts:
     chapters:
       - file: book/commands
       - file: book/reference
+      - file: book/streams
       - file: book/files
       - file: book/diagnosis
       - file: book/speed
