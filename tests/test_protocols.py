@@ -179,6 +179,12 @@ def test_machines_come_one_after_another(plant):
     assert set(made.tasks[1].train.labels) - set(made.tasks[0].train.labels) == {"ball"}
 
 
+def test_datasets_that_share_a_recording_are_refused(plant, record):
+    record("copy/inner/b.wav", "inner")
+    with pytest.raises(FaultclError, match="would not be held out"):
+        stream([plant, plant.with_name("copy")])
+
+
 def test_several_datasets_have_a_fingerprint_and_paths_beside_a_sweep_file(plant, record):
     both = catalogue.relative_to("simulated, plant", plant.parent)
     assert both == f"simulated,{plant}"
@@ -213,6 +219,7 @@ def test_no_label_is_tested_before_it_is_taught():
         ({"window": 512, "window_s": 1}, "window has no meaning"),
         ({"initial_classes": 10}, "leaves none of 10"),
         ({"class_order": "helthy"}, "Did you mean 'healthy'"),
+        ({"test_dataset": "simulated"}, "would not be held out"),
         ({"new_seconds": 0.01}, "less than one window"),
         ({"scenario": "machine", "rig": "a"}, "needs two machines"),
         ({"scenario": "machine", "machines": "a,c"}, "Unknown machine 'c'"),

@@ -9,6 +9,7 @@ from scipy import stats
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments.ledger.published import published_runs
 from faultcl_lib.experiments.run import experiment
+from faultcl_lib.experiments.sweeps import sweep
 from faultcl_lib.experiments.table import table
 from faultcl_lib.storage import book_sources
 
@@ -128,6 +129,14 @@ def test_results_in_memory_make_a_table(fresh_cache):
     ]
     [row] = table(results).rows.values()
     assert row.measures["accuracy_at_0_db"].tolist() == [r.noisy_accuracy["0"] for r in results]
+
+
+def test_what_a_sweep_returns_makes_the_rows_that_its_file_does(fresh_cache, tmp_path):
+    plan = '[settings]\nmethod = "spectral"\ndataset = "simulated"\nprofile = "tiny"\n'
+    (tmp_path / "s.toml").write_text(f"seeds = [0, 1]\n{plan}[grid]\nphases = [1, 2]")
+    returned = table(sweep(tmp_path / "s.toml", jobs=1))
+    assert [row.label for row in returned.rows.values()] == ["phases=1", "phases=2"]
+    assert section(returned, "Accuracy") == section(table(tmp_path / "s.json"), "Accuracy")
 
 
 def test_the_books_own_results_open(cli):

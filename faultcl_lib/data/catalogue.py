@@ -10,7 +10,7 @@ from typing import Any
 
 from faultcl_lib.data import datasets, originals
 from faultcl_lib.data.recording import Recording
-from faultcl_lib.data.recording_set import RecordingSet, as_dataset
+from faultcl_lib.data.recording_set import RecordingSet, as_dataset, refuse_copies
 from faultcl_lib.data.settings import DataSettings
 from faultcl_lib.errors import FaultclError, require, unknown
 
@@ -147,11 +147,12 @@ def _load(
 
 def _load_several(names: list[str], settings: DataSettings) -> list[Recording]:
     """Each dataset at those of ``conditions`` that it has; with none of them, at its usual ones."""
-    recordings = []
+    recordings: list[Recording] = []
     for name in names:
         on_request = getattr(_module(name), "CONDITIONS", ())
         found = _load(name, settings, tuple(c for c in settings.conditions if c in on_request))
         named = [recording for recording in found if recording.condition in settings.conditions]
+        refuse_copies(recordings, named or found)
         # Files that name no machine are one machine, called after their folder or manifest.
         stem = Path(name).stem
         machine = stem if [Path(other).stem for other in names].count(stem) == 1 else name

@@ -47,6 +47,17 @@ class RecordingSet:
         return hash(self.fingerprint)
 
 
+def refuse_copies(dataset: Iterable[Recording], other: Iterable[Recording]) -> None:
+    """Refuse a recording that two datasets share: it could be both trained on and tested."""
+    names = {recording.checksum: recording.name for recording in dataset}
+    for recording in other:
+        if recording.checksum in names:
+            raise FaultclError(
+                f"{recording.name} has the samples of {names[recording.checksum]} in the other "
+                "dataset, so the test would not be held out. Keep it in only one of them."
+            )
+
+
 def as_dataset(value: Any) -> str | RecordingSet:
     """A dataset in the form in which settings hold it.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from faultcl_lib.data.catalogue import load_recordings, load_test_recordings
 from faultcl_lib.data.recording import Recording
+from faultcl_lib.data.recording_set import refuse_copies
 from faultcl_lib.data.scarcity import scarce
 from faultcl_lib.data.settings import DataSettings
 from faultcl_lib.data.splits import Split, held_out
@@ -66,6 +67,7 @@ def _split(settings: DataSettings) -> tuple[Split, Windows]:
     if settings.split != "blocked":
         raise FaultclError(f"Give either test_dataset or the {settings.split} split, not both.")
     others = load_test_recordings(settings, {recording.label for recording in recordings})
+    refuse_copies(recordings, others)
     if settings.window_s:  # windows are equally long in seconds, so each side keeps its own rate
         recordings, others = _at_rate(recordings, settings.resample_hz), _at_rate(others, None)
     else:
