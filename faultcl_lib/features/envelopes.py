@@ -82,15 +82,15 @@ def envelope_spectra(
     around = _local_median(amplitudes[None], max(4 * turns, 64))[0]
     spectrum *= np.minimum(1, _LOUDEST_TONE * around / amplitudes)
 
-    parts = []
+    parts: list[np.ndarray] = []
     for count, kept in bands:
         width = len(spectrum) // count
         if width >= bins or not parts:  # a narrower band could not carry the highest line
             parts.append(_envelope_bins(spectrum[: kept * width].reshape(kept, width), bins))
     envelopes = _finer(np.concatenate(parts))
 
-    width = PADDING * max(3 * turns, 64)
-    noise = _local_median(envelopes, width)
+    block = PADDING * max(3 * turns, 64)
+    noise = _local_median(envelopes, block)
     lowest = np.minimum(noise * (turns / _FLOOR_TURNS) ** 0.5, _FLOOR_DEPTH)
     envelopes /= np.maximum(noise, lowest)
-    return Spectra(envelopes, (plain / _local_median(plain, width / 3))[0], turns)
+    return Spectra(envelopes, (plain / _local_median(plain, block / 3))[0], turns)

@@ -29,7 +29,7 @@ def waveforms(signals: Mapping[str, np.ndarray], rate_hz: float) -> Figure:
         right.sharey(axes[0, 1])
     axes[-1, 0].set_xlabel("Time (ms)")
     axes[-1, 1].set_xlabel("Frequency (kHz)")
-    fig.supylabel("Acceleration (as recorded)", size=10.5)
+    fig.supylabel("Acceleration (as recorded)")
     return fig
 
 
@@ -58,6 +58,7 @@ def fault_lines(ax: Axes, evidence: Evidence) -> None:
         ax.vlines(order * HARMONICS, 0, 1, colour, dash, f"{name} fault", transform=span, lw=1.2)
     ax.plot(evidence.orders, evidence.amplitudes, "k", lw=0.8, zorder=3)
     ax.set_ylim(0, 1.05 * evidence.amplitudes.max(initial=20))
+    ax.locator_params("x", integer=True)
     ax.set(xlabel="Order (multiples of shaft speed)", ylabel="Envelope / floor")
 
 
