@@ -16,6 +16,7 @@ from typing import Any
 
 import joblib
 from joblib.externals.loky import ProcessPoolExecutor
+from tqdm import tqdm
 
 from faultcl_lib.errors import FaultclError
 
@@ -54,6 +55,7 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a kill would leave behind
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
 

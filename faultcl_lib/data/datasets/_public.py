@@ -23,7 +23,7 @@ def load(settings: DataSettings) -> list[Recording]:
                 label=tags["native_label"],
                 condition=tags.get("operating_condition", "/".join(regime)),
                 specimen=tags.get("bearing_id", ""),
-                rig=tags.get("rig", settings.dataset),
+                rig=tags.get("rig", str(settings.dataset)),
                 rpm=row.get("speed_rpm"),
                 orders={order: row[order] for order in ("bpfo", "bpfi", "bsf") if order in row},
                 tags=tags,
