@@ -62,7 +62,15 @@ def _stage(folder: Path, pages: Mapping[str, Page], config: Any, toc: Any) -> No
     shutil.copytree(book_sources() / "book" / "_static", folder / "_static")
     (folder / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
     (folder / "_toc.yml").write_text(yaml.safe_dump(toc), "utf-8")
-    for name, page in pages.items():
+
+    def address(name: str, anchor: str) -> str | None:
+        if name not in pages:
+            return None
+        ending = "md" if isinstance(pages[name], str) else "ipynb"
+        return f"../{name}.{ending}" + (f"#{anchor}" if anchor else "")
+
+    for name in pages:
+        page = relinked(name, pages[name], address)
         (folder / name).parent.mkdir(exist_ok=True)
         if isinstance(page, str):
             (folder / f"{name}.md").write_text(page, "utf-8")
@@ -75,7 +83,8 @@ def compile_site(
 ) -> None:
     """Build notebooks and Markdown pages into ``html``, which changes only if all goes well.
 
-    ``notice`` stands at the top of every page. ``strict`` makes an error of every warning.
+    A link to a page that is not among them becomes plain text. ``notice`` stands at the top of
+    every page, and ``strict`` makes an error of every warning.
     """
     config = yaml.safe_load((book_sources() / "_config.yml").read_text("utf-8"))
     if notice:
@@ -103,21 +112,10 @@ def compile_site(
 
 
 def compile_page(name: str, page: Page, html: Path) -> None:
-    """Build one page, with the glossary and the primers that it links to.
-
-    A link to any other page becomes plain text, since that page is not there.
-    """
+    """Build one page, with the glossary and the primers that it links to."""
     wanted = {target for text in texts(page) for target, _ in linked(name, text)}
     wanted.add("book/glossary")
     others = [other for other in COMPANIONS if other in wanted and other != name]
     pages = {name: page} | {other: companion(other) for other in others}
-
-    def address(target: str, anchor: str) -> str | None:
-        if target not in pages:
-            return None
-        ending = "md" if isinstance(pages[target], str) else "ipynb"
-        return f"../{target}.{ending}" + (f"#{anchor}" if anchor else "")
-
     toc = {"format": "jb-book", "root": name, "chapters": [{"file": other} for other in others]}
-    at_hand = {each: relinked(each, pages[each], address) for each in pages}
-    compile_site(at_hand, toc, html, strict=False)
+    compile_site(pages, toc, html, strict=False)
