@@ -70,7 +70,7 @@ def run_cells(name, parameters):
                 exec(compile(source, f"{name}: {source[:60]!r}", "exec"), seen.names)
         return printed.getvalue()
 
-    def look_at(fig, alt):
+    def look_at(fig, alt, dpi=None):
         seen.figures[alt] = illegible(fig)
         return ""
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -37,8 +36,9 @@ METHOD_LOOKS = {
 _SPELLINGS = {"finetuning": "finetune", "der": "derpp", "erace": "er_ace"}
 # A phone shows a figure 370 pixels wide, so a point of text is about a pixel.
 WIDTH_INCHES, SMALLEST_POINTS = 5.0, 10
+_DPI = 160
 STYLE: dict[Any, Any] = {
-    **sns.axes_style("ticks"),
+    "axes.axisbelow": True,
     "axes.prop_cycle": cycler("color", COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -97,15 +97,15 @@ def legend_below(fig: Figure, ax: Any, columns: int = 3) -> None:
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
 
 
-def as_image(fig: Figure, alt: str) -> str:
+def as_image(fig: Figure, alt: str, dpi: int = _DPI) -> str:
     """A self-contained ``<img>``. Its white ground keeps it legible in a dark theme."""
     png = io.BytesIO()
-    fig.savefig(png, format="png", dpi=160, facecolor="white")
+    fig.savefig(png, format="png", dpi=dpi, facecolor="white")
     source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     return f'<img src="{source}" alt="{escape(alt)}" style="width:100%;max-width:560px">'
 
 
-def as_html(fig: Figure, caption: str, alt: str) -> str:
+def as_html(fig: Figure, caption: str, alt: str, dpi: int = _DPI) -> str:
     """A self-contained ``<figure>``."""
     foot = f"<figcaption>{escape(caption)}</figcaption>"
-    return f'<figure class="plot">{as_image(fig, alt)}{foot}</figure>'
+    return f'<figure class="plot">{as_image(fig, alt, dpi)}{foot}</figure>'
