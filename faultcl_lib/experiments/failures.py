@@ -6,6 +6,13 @@ from faultcl_lib.errors import FaultclError
 _TORCH_HAS_NO_MEMORY = ("DefaultCPUAllocator", "out of memory")
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """Whether Python, NumPy or PyTorch could not get the memory that it asked for."""
+    if isinstance(error, RuntimeError):
+        return any(words in str(error) for words in _TORCH_HAS_NO_MEMORY)
+    return isinstance(error, MemoryError)
+
+
 def explained(error: BaseException) -> str | None:
     """What to say of a mistake, a disk or a lack of memory; None for an error in the code."""
     text = str(error)
@@ -13,8 +20,7 @@ def explained(error: BaseException) -> str | None:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, FaultclError | OSError):
         return text
-    from_torch = isinstance(error, RuntimeError) and any(s in text for s in _TORCH_HAS_NO_MEMORY)
-    if isinstance(error, MemoryError) or from_torch:
+    if is_out_of_memory(error):
         detail = f" ({text})" if text else ""
         return f"There is not enough memory{detail}. Use less data, or smaller settings."
     return None

@@ -52,8 +52,11 @@ class _Pair:
             output.path.unlink(missing_ok=True)
 
 
-def _identity(run: Run, part: str) -> str:
-    return json.dumps([run["name"], run[part]], sort_keys=True)
+def _identities(run: Run) -> list[str]:
+    """What a run is known by, the surest first. Settings may be renamed by a later release, and
+    two of a user's functions may have one name."""
+    ways = (["settings", "inputs_checksum"], ["settings"], ["given"])
+    return [json.dumps([run["name"], *map(run.get, way)], sort_keys=True) for way in ways]
 
 
 class SweepFiles:
@@ -67,11 +70,10 @@ class SweepFiles:
         self._main = _Pair(stem, done)
         self._partial = _Pair(Path(f"{stem}{PARTIAL}"), done)
         self._inputs = {run["inputs_checksum"] for run in planned}
-        # Settings tell runs apart best, but their names may change from release to release.
-        self._numbers = {
-            part: {_identity(run, part): number for number, run in enumerate(planned)}
-            for part in ("settings", "given")
-        }
+        self._numbers: dict[str, list[int]] = {}
+        for number, run in enumerate(planned):
+            for identity in _identities(run):
+                self._numbers.setdefault(identity, []).append(number)
         self._planned = planned
         earlier = self._numbered(self._main.read())
         if lost := [run for number, run in earlier.items() if self._would_be_lost(number, run)]:
@@ -85,10 +87,8 @@ class SweepFiles:
         """Runs by their place in the plan. Those that it does not list come after its end."""
         numbered: dict[int, Run] = {}
         for unlisted, run in enumerate(runs, len(self._planned)):
-            number = self._numbers["settings"].get(_identity(run, "settings"))
-            if number is None:
-                number = self._numbers["given"].get(_identity(run, "given"), unlisted)
-            numbered[unlisted if number in numbered else number] = run
+            matches = [n for identity in _identities(run) for n in self._numbers.get(identity, [])]
+            numbered[next((n for n in matches if n not in numbered), unlisted)] = run
         return numbered
 
     def _is_stale(self, number: int, run: Run) -> bool:
@@ -97,9 +97,9 @@ class SweepFiles:
         return run.get("inputs_checksum") not in self._inputs
 
     def _current(self, numbered: dict[int, Run]) -> dict[str, Run]:
-        """The runs that are not stale, by their name and settings."""
+        """The runs that are not stale, each once."""
         runs = [run for number, run in numbered.items() if not self._is_stale(number, run)]
-        return {_identity(run, "settings"): run for run in runs}
+        return {_identities(run)[0]: run for run in runs}
 
     def _would_be_lost(self, number: int, run: Run) -> bool:
         if not self._is_stale(number, run):
