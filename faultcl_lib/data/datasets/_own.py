@@ -1,5 +1,6 @@
 """A user's folder or manifest as a dataset."""
 
+import logging
 from dataclasses import replace
 
 from faultcl_lib.data.files.listing import Problems, list_entries, read_labelled
@@ -22,4 +23,7 @@ def load(settings: DataSettings) -> list[Recording]:
     problems, entries = Problems(), list_entries(settings.dataset)
     found = read_labelled(entries, problems, rate_hz=settings.rate_hz, channel=settings.channel)
     problems.report("Nothing was run.")
+    for recording in found:
+        for note in recording.notes:
+            logging.getLogger(__name__).warning("Note: %s: %s", recording.name, note)
     return [replace(recording, tags={"location": recording.label}) for recording in found]

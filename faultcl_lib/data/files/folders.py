@@ -19,7 +19,8 @@ _DOCUMENTS = (
     *(".md", ".pdf", ".docx", ".html", ".png", ".jpg", ".jpeg", ".svg"),
     *(".json", ".toml", ".ini", ".db", ".py", ".ipynb", ".tdms_index", ".faultcl", ".lock"),
 )
-_RESULT_COLUMNS = {"nearest", "confidence"}  # a table that faultcl wrote is no manifest
+# The tables that diagnose and screen write have a file column too, but are no manifests.
+_RESULT_COLUMNS = ({"nearest", "confidence"}, {"outer", "inner", "ball"})
 
 
 def listed_in(manifest: Path, rows: list[dict[str, str]]) -> list[Entry]:
@@ -78,7 +79,7 @@ def list_folder(root: Path) -> list[Entry]:
             passed.append(path)
         elif (rows := read_manifest(path)) is None:
             files.append(path)
-        elif rows and rows[0].keys() & _RESULT_COLUMNS:
+        elif rows and any(columns <= rows[0].keys() for columns in _RESULT_COLUMNS):
             passed.append(path)
         else:
             listed += listed_in(path, rows)

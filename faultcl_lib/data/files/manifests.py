@@ -4,12 +4,13 @@ import csv
 import unicodedata
 from pathlib import Path
 
-from faultcl_lib.data.files.tables import read_text, split_line
+from faultcl_lib.data.files.text import read_text, split_line
 from faultcl_lib.errors import FaultclError, require
 
 ORDERS = ("bpfo", "bpfi", "bsf")
 DATES = ("date", "time", "taken", "datetime", "timestamp")
-COLUMNS = ("file", "label", "rate_hz", "condition", "specimen", "channel", "rpm", *ORDERS, *DATES)
+_WORDS = ("label", "condition", "specimen", "machine", "rig", "channel")
+COLUMNS = ("file", *_WORDS, "rate_hz", "rpm", *ORDERS, *DATES)
 _SLIPS = ("rate", "labels", "channels", "conditions", "specimens")
 
 
