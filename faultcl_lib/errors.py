@@ -1,7 +1,13 @@
 """The one exception for a user's mistake, and the wording that goes with it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
 
 
 class FaultclError(ValueError):
@@ -22,3 +28,37 @@ def require(kind: str, name: object, valid: Iterable[object]) -> None:
     options = list(valid)
     if name not in options:
         raise unknown(kind, name, options)
+
+
+def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+    """``model(**values)``, refusing a mistyped name or value with the nearest valid one."""
+    from pydantic import ValidationError
+
+    try:
+        return model.model_validate(dict(values))
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors():
+            name, value = ".".join(map(str, problem["loc"])), problem["input"]
+            field = model.model_fields.get(name)
+            if problem["type"] == "extra_forbidden":
+                problems.append(str(unknown("setting", name, model.model_fields)))
+            elif problem["type"] == "literal_error" and field:
+                problems.append(str(unknown(name, value, get_args(field.annotation))))
+            elif problem["type"] == "value_error":  # one of our own messages
+                problems.append(str(problem["ctx"]["error"]))
+            else:
+                problems.append(f"{name}={value!r}: {problem['msg']}.")
+        raise FaultclError("\n".join(problems)) from None
+
+
+def require_memory(size_bytes: float, cause: str) -> None:
+    """Refuse what cannot fit in memory, before the system kills the process for trying."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if size_bytes > free:
+        raise FaultclError(
+            f"{cause} would take about {size_bytes / 1e9:,.1f} GB of memory, and "
+            f"{free / 1e9:,.1f} GB is free."
+        )

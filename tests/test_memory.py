@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from faultcl_lib.errors import FaultclError
+from faultcl_lib.learners.mcil import herd
 from faultcl_lib.memory.buffer import Buffer
-from faultcl_lib.memory.herding import herd
 from faultcl_lib.memory.quantiser import ProductQuantiser
 
 # In a process of its own: faiss brings a second OpenMP runtime, which can crash beside PyTorch's.

@@ -8,9 +8,9 @@ from faultcl_lib.cli.options import given, json_option, profile_option, set_opti
 
 
 @click.command()
-@click.option("--method", required=True, help="The learner, such as mcil, rremind or spectral.")
+@click.option("--method", required=True, help="A learner such as mcil, or module:attribute.")
 @click.option("--dataset", required=True, help="A dataset's name, a folder or a manifest.")
-@click.option("--scenario", help="class, condition or mixed.")
+@click.option("--scenario", help="class, condition, mixed or machine.")
 @click.option("--split", help="blocked (the default), random, recording, specimen, condition, rig.")
 @profile_option
 @click.option("--seed", type=int, help="0 by default.")
@@ -29,9 +29,12 @@ def experiment(
 ) -> None:
     """Run one learner on one stream of tasks."""
     from faultcl_lib.experiments import run as runs
-    from faultcl_lib.experiments.settings import make_settings
     from faultcl_lib.experiments.summary import summary
 
-    settings = make_settings(method, dataset, **given(changes, **options))
-    result = runs.run(settings, snr, use_cache=not no_cache, progress=True)
+    settings = given(changes, **options)
+    for name in settings.keys() & {"snr_db", "use_cache", "progress"}:
+        raise click.UsageError(f"{name} is not given with --set; see --help.")
+    result = runs.experiment(
+        method, dataset, snr_db=snr, use_cache=not no_cache, progress=True, **settings
+    )
     click.echo(result.model_dump_json() if as_json else summary(result))

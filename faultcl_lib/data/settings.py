@@ -35,6 +35,10 @@ class Options(BaseModel):
     seed: int = Field(0, ge=0, lt=2**32)
     """Draws the weights, the windows, the split and the order of the classes."""
 
+    def given(self) -> dict[str, Any]:
+        """The settings that were set, and not left at their defaults."""
+        return {name: value for name, value in self if name in self.model_fields_set}
+
 
 class DataSettings(Options):
     """Which recordings, cut how, in which order."""

@@ -6,41 +6,42 @@ from collections.abc import Iterable
 import numpy as np
 
 from faultcl_lib.data.streams import make_stream
-from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.settings import READOUT, Settings
-from faultcl_lib.learners import make_learner
+from faultcl_lib.experiments.settings import Settings
+from faultcl_lib.experiments.training import trained_by
+from faultcl_lib.learners import find_method, make_learner
+from faultcl_lib.learners.settings import TrainingSettings
+from faultcl_lib.storage import digest
 
-_SPEED = {"dataset", "scenario", "method", "network", "blocks", "window", "threads", "device"}
+_SPEED = ("dataset", "scenario", "method", "network", "blocks", "window", "threads", "precision")
+_TRIAL_WINDOWS = 32
 
 
-def _trial(settings: Settings) -> tuple[float, bool]:
-    """Seconds for one pass over the stream per unit of ``windows_per_class``, and whether the
-    learner makes a pass for each epoch."""
-    stream = make_stream(settings)
+def _trial(settings: Settings) -> float:
+    """Seconds for one pass over the stream, for each unit of ``windows_per_class``."""
+    stream, method = make_stream(settings), find_method(settings.method)
     sizes = [len(task.train) for task in stream.tasks]
-    learner = make_learner(settings.model_copy(update={"epochs": 1}))
-    windows = sum(sizes if learner.continual else np.cumsum(sizes))
-    sample = stream.tasks[0].train[:32]
-    if learner.has_network:  # time the training steps alone, once they are warm
-        plain = {"epochs": 1, "method": "finetune"}
-        learner = make_learner(settings.model_copy(update=plain)).learn(sample)
+    windows = sum(sizes) if method.continual else np.cumsum(sizes).sum()
+    sample = stream.tasks[0].train[:_TRIAL_WINDOWS]
+    if issubclass(method.Settings, TrainingSettings):  # time plain steps, once they are warm
+        plain = settings.model_copy(update={"method": "finetune"})
+        learner = make_learner(plain, epochs=1, later_epochs=1).learn(sample)
+    else:
+        learner = make_learner(settings)
     began = time.perf_counter()
     learner.learn(sample)
-    seconds = (time.perf_counter() - began) / len(sample) * windows / settings.windows_per_class
-    return float(seconds), learner.has_network
+    return float((time.perf_counter() - began) / len(sample) * windows / settings.windows_per_class)
 
 
 def estimate_seconds(runs: Iterable[Settings]) -> float:
     """The training time of these runs one after another, if they share no first task."""
-    trials: dict[str, tuple[float, bool]] = {}
+    trials: dict[str, float] = {}
     total = 0.0
-    for settings in {run.model_dump_json(exclude=set(READOUT)): run for run in runs}.values():
-        kind = settings.model_dump_json(include=_SPEED)
-        try:
-            if kind not in trials:
+    for settings in {digest(trained_by(run)): run for run in runs}.values():
+        kind = settings.model_dump_json(include=set(_SPEED))
+        if kind not in trials:
+            try:
                 trials[kind] = _trial(settings)
-        except FaultclError:
-            continue  # the run itself will report this
-        seconds, has_epochs = trials[kind]
-        total += seconds * settings.windows_per_class * (settings.epochs if has_epochs else 1)
+            except Exception:  # the run itself will report this
+                trials[kind] = 0
+        total += trials[kind] * settings.windows_per_class * getattr(settings, "epochs", 1)
     return total

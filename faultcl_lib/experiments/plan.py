@@ -3,6 +3,7 @@
 import itertools
 import math
 import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,17 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from faultcl_lib.errors import FaultclError
+from faultcl_lib.data.catalogue import relative_to
+from faultcl_lib.errors import FaultclError, validated
 from faultcl_lib.experiments.run import ratios
-from faultcl_lib.experiments.settings import Settings, make_settings, validated
+from faultcl_lib.experiments.settings import (
+    NOISE_SETTINGS,
+    Settings,
+    make_settings,
+    unused_settings,
+)
+from faultcl_lib.learners.outside import Supplied
+from faultcl_lib.storage import digest
 
 MOST_RUNS = 20_000
 
@@ -50,15 +59,15 @@ class Plan(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     seeds: list[int] = Field([0], min_length=1)
-    snr_db: list[int | float] = []
+    snr_db: Any = ()
     settings: dict[str, Any] = {}
     variants: list[dict[str, Any]] = Field([{}], min_length=1)
     grid: dict[str, list[Any]] = {}
     draws: int = Field(1, ge=1)
     random: dict[str, list[Any] | Interval] = {}
 
-    def jobs(self, folder: Path) -> list[Job]:
-        """Every run, checked. Paths of datasets are relative to ``folder``."""
+    def _combinations(self) -> Iterator[dict[str, Any]]:
+        """What the file gives each run."""
         points_count = math.prod(map(len, self.grid.values()))
         count = len(self.seeds) * len(self.variants) * points_count * self.draws
         if not 0 < count <= MOST_RUNS or [] in self.random.values():
@@ -68,43 +77,72 @@ class Plan(BaseModel):
         if any("seed" in part for part in (self.settings, self.grid, self.random, *self.variants)):
             raise FaultclError("List the seeds at the top of the file: seeds = [0, 1, 2].")
         rng = np.random.default_rng(0)
-        draws = [
-            {
-                name: among.draw(rng)
-                if isinstance(among, Interval)
-                else among[rng.integers(len(among))]
-                for name, among in self.random.items()
-            }
-            for _ in range(self.draws)
-        ]
-        points = [
-            dict(zip(self.grid, p, strict=True)) for p in itertools.product(*self.grid.values())
-        ]
-        jobs = {}  # a variant that overrides the grid is run once
-        # Seeds vary fastest: runs side by side then do not wait for each other's first task.
-        for variant, point, draw, seed in itertools.product(
-            self.variants, points, draws, self.seeds
-        ):
-            given = self.settings | point | draw | variant | {"seed": seed}
+        draws = []
+        for _ in range(self.draws):
+            draws.append({name: _draw(among, rng) for name, among in self.random.items()})
+        points = []
+        for values in itertools.product(*self.grid.values()):
+            points.append(dict(zip(self.grid, values, strict=True)))
+        for variant, point, draw in itertools.product(self.variants, points, draws):
+            yield self.settings | point | draw | variant
+
+    def jobs(self, folder: Path) -> list[Job]:
+        """Every run, checked. Paths of datasets are relative to ``folder``.
+
+        A setting reaches the runs that use it, and one that no run uses is refused.
+        """
+        levels = tuple(ratios(self.snr_db))
+        jobs = {}  # runs that differ only in settings that they do not use are made once
+        used: set[str] = set()
+        refusals: dict[str, str] = {}
+        for given in self._combinations():
             name = str(given.pop("name", ""))
             if not {"method", "dataset"} <= given.keys():
                 raise FaultclError(
                     "Each run needs a method and a dataset, such as under [settings]."
                 )
-            paths = {
-                key: str(folder / str(given[key]))
-                for key in ("dataset", "test_dataset")
-                if key in given and (folder / str(given[key])).exists()
-            }
-            settings = make_settings(**given | paths)
-            job = Job(name, given, settings, tuple(ratios(self.snr_db)))
-            jobs[name, settings.model_dump_json()] = job
+            changes = dict(given)
+            for key in changes.keys() & {"dataset", "test_dataset"}:
+                changes[key] = relative_to(changes[key], folder)
+            method, dataset = changes.pop("method"), changes.pop("dataset")
+            unused = unused_settings(method, dataset, changes)
+            for key in () if levels else changes.keys() & NOISE_SETTINGS:
+                unused[key] = f"The setting {key} would have no effect without snr_db."
+            refusals |= unused
+            changes = {key: value for key, value in changes.items() if key not in unused}
+            used.update(changes)
+            # Seeds vary fastest: runs side by side then do not wait for each other's first task.
+            for seed in self.seeds:
+                settings = make_settings(method, dataset, **changes, seed=seed)
+                stored = settings.model_dump(mode="json")
+                said = {k: _as_text(v, stored[k]) for k, v in given.items() if k not in unused}
+                key = digest([name, stored, _objects(settings)])
+                jobs[key] = Job(name, said | {"seed": seed}, settings, levels)
+        if refused := [message for key, message in refusals.items() if key not in used]:
+            raise FaultclError("\n".join(refused))
         return list(jobs.values())
 
 
-def read_plan(path: Path) -> list[Job]:
-    """The runs of a sweep file."""
+def _draw(among: list[Any] | Interval, rng: np.random.Generator) -> Any:
+    return among.draw(rng) if isinstance(among, Interval) else among[rng.integers(len(among))]
+
+
+def _objects(settings: Settings) -> list[int]:
+    """Tells apart two of the user's functions that have one name, as all lambdas do."""
+    return [id(value.value) for _, value in settings if isinstance(value, Supplied)]
+
+
+def _as_text(given: Any, stored: Any) -> Any:
+    """A value as the user gave it if JSON can hold that, and otherwise as results store it."""
+    items = given if isinstance(given, list) else [given]
+    return given if all(type(item) in (str, int, float, bool) for item in items) else stored
+
+
+def read_plan(plan: Path | Mapping[str, Any]) -> list[Job]:
+    """The runs of a sweep file, or of a mapping with the same keys."""
+    if isinstance(plan, Mapping):
+        return validated(Plan, plan).jobs(Path())
     try:
-        return validated(Plan, tomllib.loads(path.read_text("utf-8-sig"))).jobs(path.parent)
+        return validated(Plan, tomllib.loads(plan.read_text("utf-8-sig"))).jobs(plan.parent)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, FaultclError) as error:
-        raise FaultclError(f"{path}: {error}") from None
+        raise FaultclError(f"{plan}: {error}") from None

@@ -1,134 +1,159 @@
-"""All settings of an experiment, and the profiles that fill them in."""
+"""All settings of an experiment: the data's, the evaluation's and the learner's own."""
 
-import os
 import sys
 from collections.abc import Mapping
 from importlib.metadata import version
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ConfigDict, model_validator
+from pydantic.fields import FieldInfo
 
-from faultcl_lib.data.catalogue import check_selectors, dataset_defaults, source
+from faultcl_lib.data.catalogue import dataset_defaults, ignored_settings, source
 from faultcl_lib.data.noise import Kind
-from faultcl_lib.data.settings import DataSettings
-from faultcl_lib.errors import FaultclError, require, unknown
-from faultcl_lib.learners import METHODS, LearnerSettings
+from faultcl_lib.data.settings import DataSettings, Options
+from faultcl_lib.errors import FaultclError, unknown, validated
+from faultcl_lib.learners import METHODS, Learner, find_method
+from faultcl_lib.learners.outside import supplied
+
+Method = str | type[Learner]
 
 
-class Settings(LearnerSettings, DataSettings):
-    """Everything that decides a result. Build one with `make_settings`."""
+class EvaluationSettings(Options):
+    """How a learner is tested."""
+
+    evaluate_on: Literal["test", "validation"] = "test"
+    """Which windows are scored. Tune on `validation`."""
+    noise: Kind = "white"
+    """The kind of noise that `--snr` adds to the test windows."""
+    noise_reference: Literal["window", "test_set"] = "window"
+    """Whose power that noise is scaled to: each window's, or the mean of all test windows."""
+
+
+class CommonSettings(EvaluationSettings, DataSettings):
+    """What every experiment has, whatever its method."""
 
     profile: Literal["quick", "paper", "tiny"] = "quick"
     """Sizes and training settings: for two cores, the papers' own, or for a smoke test."""
-    noise: Kind = "white"
-    """The kind of noise that `--snr` adds to the test windows."""
-    evaluate_on: Literal["test", "validation"] = "test"
-    """Which windows are scored. Tune on `validation`."""
 
 
-# Changing these needs no new training.
-READOUT = ("classifier", "normalise_ncc", "noise", "evaluate_on")
-AUGMENT_SNR_DB = (10.0, 3.0, -3.0)
+class Settings(CommonSettings):
+    """Everything that decides a result. Build one with `make_settings`.
 
-_MCIL: dict[str, dict[str, Any]] = {
-    "paper": {"epochs": 30, "first_learning_rate": 1e-4},
-    "quick": {"epochs": 4, "schedule": "onecycle", "learning_rate": 3e-3, "balanced": True},
-}
-_RREMIND: dict[str, dict[str, Any]] = {
-    "paper": {
-        "epochs": 300,
-        "batch_size": 128,
-        "learning_rate": 0.01,
-        "schedule": "constant",
-        "weight_decay": 1e-5,
-    },
-    "quick": {"epochs": 5, "batch_size": 32, "learning_rate": 3e-3, "schedule": "onecycle"},
-}
+    The learner's own settings, such as ``epochs``, are attributes too, if the method has them.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    method: Any = "spectral"
+    threads: int = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Lists, which JSON makes of tuples, become tuples. Functions get their names."""
+        values = dict(values)
+        for name, value in values.items():
+            if isinstance(value, list):
+                values[name] = tuple(value)
+            elif callable(value):
+                values[name] = supplied(value)
+        return values
+
+
+NOISE_SETTINGS = ("noise", "noise_reference")  # of no use without a noise level
 # windows_per_class in a class stream, and in the others
 _WINDOWS = {"paper": (1000, 500), "quick": (500, 400), "tiny": (20, 10)}
-_LONG_WINDOWS = (200, 25)
-_METHODS: dict[str, dict[str, Any]] = {
-    "mcil": {"network": "sincnet", "classifier": "ncc"},
-    "rremind": {"network": "inception"},
-    "remind": {"network": "inception"},
-    "replay": {"selection": "random"},
-    "spectral": {"augment_snr_db": AUGMENT_SNR_DB},
-    "envelope": {"window_s": 1.0, "label": "location"},
-}
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
-    """``model(**values)``, refusing a mistyped name or value with the nearest valid one."""
-    try:
-        return model.model_validate(dict(values))
-    except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            name, value = ".".join(map(str, problem["loc"])), problem["input"]
-            field = model.model_fields.get(name)
-            if problem["type"] == "extra_forbidden":
-                problems.append(str(unknown("setting", name, model.model_fields)))
-            elif problem["type"] == "literal_error" and field:
-                problems.append(str(unknown(name, value, get_args(field.annotation))))
-            else:
-                problems.append(f"{name}={value!r}: {problem['msg']}.")
-        raise FaultclError("\n".join(problems)) from None
-
-
-def _recipe(method: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    """What a profile sets. A network is trained the way its own paper trains it."""
-    profile, sincnet = chosen.get("profile", "quick"), chosen["network"] == "sincnet"
-    recipe = dict((_MCIL if sincnet else _RREMIND)["paper" if profile == "paper" else "quick"])
-    kind = 0 if chosen["scenario"] == "class" else 1
-    recipe["windows_per_class"] = _WINDOWS[profile][kind]
-    recipe["exemplars"] = (5, 50)[kind]
-    if method == "envelope":  # a recording holds few of its long windows
-        recipe["windows_per_class"] = min(recipe["windows_per_class"], _LONG_WINDOWS[kind])
-    if profile == "paper":
-        recipe["threads"] = min(8, os.cpu_count() or 1)
-        if sincnet and chosen["dataset"] == "uoemd":  # as the paper's motors
-            recipe |= {"epochs": 40, "step_at": 0.75}
-    elif profile == "tiny":
-        recipe |= {"epochs": 1, "codebook_size": 16}
-    elif method == "mcil" and sincnet:  # the best of those tried, on CWRU's validation windows
-        recipe |= {"learning_rate": 1e-3, "normalise_ncc": True}
-    elif method == "remind":  # behind a frozen extractor, an epoch costs almost nothing
-        recipe |= {"later_epochs": 3 * chosen.get("epochs", recipe["epochs"]), "replay_ratio": 1}
-    return recipe
 
 
 def present_device() -> str:
     """What ``device=auto`` stands for here."""
     if sys.platform == "darwin" or version("torch").endswith("+cpu"):
         return "cpu"  # known without the seconds that importing torch takes
-    import torch
+    from faultcl_lib.learners.hardware import find_device
 
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    return find_device("auto")
 
 
-def make_settings(method: str, dataset: str | os.PathLike[str], **changes: Any) -> Settings:
+def setting_names(method: Method) -> set[str]:
+    """The names of all the settings that an experiment with this method has."""
+    return {*CommonSettings.model_fields, *find_method(method).Settings.model_fields}
+
+
+def learner_fields() -> dict[str, dict[str, FieldInfo]]:
+    """Each setting of a built-in learner, with its description in every method that has it."""
+    found: dict[str, dict[str, FieldInfo]] = {}
+    for method in METHODS:
+        for name, field in find_method(method).Settings.model_fields.items():
+            found.setdefault(name, {})[method] = field
+    return found
+
+
+def typed(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings of any built-in method, checked one by one and given their types, as for JSON."""
+    checked = {}
+    for name, value in values.items():
+        owner: Any = CommonSettings
+        if name not in CommonSettings.model_fields:
+            methods = learner_fields().get(name)
+            if methods is None:
+                raise unknown("setting", name, [*CommonSettings.model_fields, *learner_fields()])
+            owner = find_method(next(iter(methods))).Settings
+        checked[name] = validated(owner, {name: value}).model_dump(mode="json")[name]
+    return checked
+
+
+def _settle(
+    method: Method, dataset: Any, changes: Mapping[str, Any]
+) -> tuple[Settings, dict[str, str]]:
+    """The settings, and those of the ``changes`` that have no effect, each with the reason."""
+    own_type, common = find_method(method).Settings, CommonSettings.model_fields.keys()
+    name = method if isinstance(method, str) and method in METHODS else supplied(method)
+    for clash in own_type.model_fields.keys() & ({*common, "method", "snr_db"} - {"seed"}):
+        raise FaultclError(f"{name} has a setting {clash}, as every experiment has. Rename it.")
+
+    def part(values: Mapping[str, Any], names: Any) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if key in names}
+
+    given = validated(CommonSettings, part(changes, common)).given()
+    given |= validated(own_type, part(changes, own_type.model_fields)).given()
+    data = dataset_defaults(dataset, given.get("scenario"))
+    run = {"profile": "quick"} | data | given
+    in_class_stream, in_others = _WINDOWS[run["profile"]]
+    sizes = {"windows_per_class": in_class_stream if run["scenario"] == "class" else in_others}
+    values = data | sizes | own_type.defaults(run) | given
+    if values.get("split") == "rig" and "rig" in data and "rig" not in given:
+        values["rig"] = "both"
+
+    own = validated(own_type, part(values, own_type.model_fields)).for_this_machine()
+    shared = validated(CommonSettings, part(values, common))
+    if shared.test_dataset is not None:
+        source(shared.test_dataset)
+    reasons = {key: f"would have no effect: {why}" for key, why in own.unused().items()}
+    unused = part(reasons, changes) | ignored_settings(shared)
+    for key in changes.keys() - common - own_type.model_fields.keys():
+        owners = learner_fields().get(key)
+        unused[key] = f"is not one of {name}'s. It is for {', '.join(owners)}" if owners else ""
+    return Settings(**dict(own) | dict(shared), method=name), unused
+
+
+def unused_settings(method: Method, dataset: Any, changes: Mapping[str, Any]) -> dict[str, str]:
+    """Those of the ``changes`` that this run would not use, each with the refusal's words."""
+    messages = {}
+    for name, reason in _settle(method, dataset, changes)[1].items():
+        mistyped = unknown("setting", name, sorted(setting_names(method)))
+        messages[name] = f"The setting {name} {reason}." if reason else str(mistyped)
+    return messages
+
+
+def make_settings(method: Method, dataset: Any, **changes: Any) -> Settings:
     """Defaults from the dataset, the profile and the method, then ``changes``, all checked.
+
+    A setting that the run would not use is refused.
 
     >>> make_settings("mcil", "cwru", profile="paper", exemplars="1").epochs
     30
     """
-    require("method", method, METHODS)
-    given = validated(Settings, changes).model_dump(exclude_unset=True)
-    data = dataset_defaults(os.fspath(dataset), given.get("scenario"))
-    own = {"network": "sincnet" if data["scenario"] == "class" else "inception"}
-    own |= _METHODS.get(method, {})
-    values = data | _recipe(method, data | own | given) | own | given | {"method": method}
-    if values.get("split") == "rig" and "rig" in data and "rig" not in given:
-        values["rig"] = "both"
-    if values.get("device", "auto") == "auto":
-        values["device"] = "cpu" if method in ("spectral", "envelope") else present_device()
-    settings = validated(Settings, values)
-    check_selectors(settings)
-    if settings.test_dataset is not None:
-        source(settings.test_dataset)
-    keeps_nothing = method in ("finetune", "joint") or (method == "mcil" and not settings.exemplars)
-    if settings.classifier == "ncc" and keeps_nothing:
-        raise FaultclError("classifier=ncc needs exemplars; with none, set classifier=head.")
+    settings, unused = _settle(method, dataset, changes)
+    if unused:
+        raise FaultclError("\n".join(unused_settings(method, dataset, changes).values()))
     return settings

@@ -4,25 +4,68 @@ The features follow from the bearing's geometry and not from the machine's sound
 to another machine. They need the speed, the fault orders and windows of many revolutions.
 """
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.features.envelope import fault_strengths
-from faultcl_lib.learners._streaming import StreamingLearner
+from faultcl_lib.learners.base import Learner
+from faultcl_lib.learners.settings import LearnerSettings, Ratios, Run
+from faultcl_lib.memory.lda import Batch, StreamingLDA, grouped
+from faultcl_lib.storage import Arrays
 
 
-class Envelope(StreamingLearner):
-    # On one rig the three strengths rise and fall together in ways that another rig will not
-    # repeat. A ridge above their own variance keeps the metric from relying on that.
-    ridge = 0.25
+class Envelope(Learner):
+    class Settings(LearnerSettings):
+        augment_snr_db: Ratios = ()
+        """Also learn from copies with white noise at these ratios."""
+
+        @classmethod
+        def defaults(cls, run: Run) -> dict[str, Any]:
+            values = super().defaults(run) | {"window_s": 1.0, "label": "location"}
+            if run["profile"] != "tiny":  # a recording holds few of these long windows
+                values["windows_per_class"] = 200 if run["scenario"] == "class" else 25
+            return values
+
     transfers = True
+    can_forget = True
+
+    def setup(self) -> None:
+        # On one rig the three strengths rise and fall together in ways that another rig will not
+        # repeat. A ridge above their own variance keeps the metric from relying on that.
+        self.lda = StreamingLDA(ridge=0.25)
 
     def check(self, windows: Windows) -> None:
-        self._features(windows[np.unique(windows.source, return_index=True)[1]])
+        self.features(windows[np.unique(windows.source, return_index=True)[1]])
 
-    def _features(self, windows: Windows) -> np.ndarray:
-        pairs = zip(windows.array(), windows.source, strict=True)
-        return np.array([fault_strengths(x, windows.recordings[i]) for x, i in pairs])
+    def features(self, windows: Windows) -> np.ndarray:
+        """Shape (n, 3): the strength of the outer race's, the inner race's and the balls' lines."""
+        rows = []
+        for batch in windows.batches():
+            for samples, source in zip(batch.array(), batch.source, strict=True):
+                rows.append(fault_strengths(samples, windows.recordings[source]))
+        return np.array(rows)
 
+    def _grouped(self, windows: Windows) -> Iterator[Batch]:
+        kinds = [""] * len(windows)  # one mean a label
+        return grouped(windows, self.labels, kinds, self.features, self.settings.augment_snr_db)
 
-LEARNER = Envelope
+    def learn_task(self, windows: Windows) -> None:
+        self.lda.add(self._grouped(windows))
+
+    def forget_task(self, windows: Windows) -> list[str]:
+        return [self.labels[target] for target in self.lda.remove(self._grouped(windows))]
+
+    def score(self, windows: Windows) -> np.ndarray:
+        return self.lda.scores(self.features(windows))
+
+    def novelty(self, windows: Windows, scores: np.ndarray) -> np.ndarray:
+        return self.lda.distances(self.features(windows))
+
+    def arrays(self) -> Arrays:
+        return self.lda.arrays()
+
+    def restore(self, arrays: Arrays) -> None:
+        self.lda.restore(arrays)

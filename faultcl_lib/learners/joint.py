@@ -1,10 +1,15 @@
 """Joint training: at each task, go on training on all data so far. The upper bound."""
 
-from faultcl_lib.learners._neural import NeuralLearner
+from faultcl_lib.learners.finetune import Finetune
+from faultcl_lib.learners.settings import TrainingSettings
 
 
-class Joint(NeuralLearner):
+class Joint(Finetune):
+    """Fine-tuning that the stream hands every earlier task again."""
+
+    class Settings(TrainingSettings):
+        def unused(self) -> dict[str, str]:
+            return super().unused() | {"budget_bytes": "joint keeps every window"}
+
     continual = False
-
-
-LEARNER = Joint
+    shares_first_task = True

@@ -1,1 +1,1 @@
-"""What learners keep of the past: quantised features, or a few chosen windows."""
+"""What learners keep of the past: chosen windows, quantised features, or running sums."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from faultcl_lib.storage import Arrays
+
 
 @dataclass
 class Buffer:
@@ -32,3 +34,9 @@ class Buffer:
         """``count`` random items and their labels; all of them, if there are fewer."""
         index = rng.choice(len(self), min(count, len(self)), replace=False)
         return self.items[index], self.labels[index]
+
+    def arrays(self) -> Arrays:
+        return {"buffer/items": self.items, "buffer/targets": self.labels}
+
+    def restore(self, arrays: Arrays) -> None:
+        self.items, self.labels = arrays["buffer/items"], arrays["buffer/targets"]

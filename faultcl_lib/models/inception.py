@@ -5,6 +5,7 @@ from collections import OrderedDict
 import torch
 from torch import Tensor, nn
 
+from faultcl_lib.models import fast
 from faultcl_lib.models.layers import AveragePool, Conv, ConvBlock, MaxPool
 from faultcl_lib.models.network import GrowingHead, Network
 
@@ -22,13 +23,9 @@ class InceptionA(nn.Module):
         self.mix = nn.Linear(4 * half, channels)  # the last 1 x 1 convolution
 
     def forward(self, x: Tensor) -> Tensor:
-        first, *rest = self.entry(x).chunk(4, dim=2)
-        branches = [first, *(block(h) for block, h in zip(self.branches, rest, strict=True))]
-        # x + mix(concatenated branches), summed branch by branch to spare the concatenation
-        y = x.flatten(0, 1) + self.mix.bias
-        for branch, weight in zip(branches, self.mix.weight.chunk(4, dim=1), strict=True):
-            y.addmm_(branch.flatten(0, 1), weight.T)
-        return y.relu_().view(x.shape)
+        one, *entries = self.entry(x).chunk(4, dim=2)
+        three, five, seven = (block(h) for block, h in zip(self.branches, entries, strict=True))
+        return fast.mix_and_add(x, self.mix, [one, three, five, seven])
 
 
 class InceptionB(nn.Module):
@@ -51,12 +48,14 @@ def inception_extractor(blocks: str) -> tuple[nn.Sequential, int]:
         conv=Conv(1, channels, 9, stride=8),  # (n, 2560) -> (n, 320, 32)
         pool=MaxPool(2),  # -> (n, 160, 32)
     )
-    for i, block in enumerate(blocks):
-        number = blocks[: i + 1].count(block)
+    a_modules = b_modules = 0
+    for block in blocks:
         if block == "0":
-            layers[f"a{number}"] = InceptionA(channels)
+            a_modules += 1
+            layers[f"a{a_modules}"] = InceptionA(channels)
         else:
-            layers[f"b{number}"] = InceptionB(channels)  # -> (n, 80, 64), then (n, 40, 128)
+            b_modules += 1
+            layers[f"b{b_modules}"] = InceptionB(channels)  # -> (n, 80, 64), then (n, 40, 128)
             channels *= 2
     return nn.Sequential(layers), channels
 

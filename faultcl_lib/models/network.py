@@ -55,5 +55,18 @@ class Network(nn.Module):
         """(n, positions, channels) -> (n, d). A map that is already pooled passes the pool."""
         return self.neck(self.pool(feature_map))
 
+    def embeddings(self, windows: Tensor) -> Tensor:
+        """What the head sees: (n, samples) -> (n, d)."""
+        return self.embed(self.extractor(windows))
+
     def forward(self, windows: Tensor) -> Tensor:
-        return self.head(self.embed(self.extractor(windows)))
+        return self.head(self.embeddings(windows))
+
+
+def around(module: nn.Module) -> Network:
+    """A network around any module from windows (n, samples) to embeddings (n, d).
+
+    Its feature map is the embedding, as one position. Its head is sized at the first windows.
+    """
+    extractor = nn.Sequential(module, nn.Unflatten(1, (1, -1)))
+    return Network(extractor, nn.Identity(), nn.Flatten(), GrowingHead(0))

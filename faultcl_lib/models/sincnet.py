@@ -2,14 +2,13 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
-from faultcl_lib.models.layers import AveragePool, BatchNorm, LongConv, MaxPool, convolve
+from faultcl_lib.models import fast
+from faultcl_lib.models.layers import AveragePool, BatchNorm, LongConv, MaxPool
 from faultcl_lib.models.network import GrowingHead, Network
 
 FILTERS = 30
 SHORTEST_WINDOW = 100 + 3 * (50 + 3 * (10 + 3))  # one position is left after the last pool
-_PHASES = 4
 
 
 class SincConv(nn.Module):
@@ -42,23 +41,18 @@ class SincConv(nn.Module):
 
     def forward(self, windows: Tensor) -> Tensor:
         """(n, samples) -> (n, samples - taps + 1, filters)."""
-        # Kernels are slow on one input channel, so four neighbouring samples become four
-        # channels, and four shifted copies of each filter give the four outputs between them.
-        filters = self.filters()
-        count, taps = filters.shape
-        span = _PHASES * -(-(taps + _PHASES - 1) // _PHASES)
-        shifted = torch.cat([F.pad(filters, (i, span - taps - i)) for i in range(_PHASES)])
-        length = windows.shape[1] - taps + 1
-        padded = F.pad(windows, (0, -length % _PHASES + span - taps - _PHASES + 1))
-        y = convolve(padded.unflatten(1, (-1, _PHASES)), shifted.unflatten(1, (-1, _PHASES)).mT)
-        y = y.reshape(len(windows), -1, count)
-        return y if y.shape[1] == length else y[:, :length]
+        return fast.filter_windows(windows, self.filters())
+
+
+def _stage(convolution: nn.Module) -> nn.Sequential:
+    return nn.Sequential(convolution, MaxPool(3), BatchNorm(FILTERS), nn.ReLU())
 
 
 def sincnet() -> Network:
     """Three stages of filters, max-pool, batch norm and ReLU; a global average; the head."""
-    stages = [SincConv(), LongConv(FILTERS, FILTERS, 51), LongConv(FILTERS, FILTERS, 11)]
-    extractor = nn.Sequential(  # (n, 1024) -> (n, 308, 30) -> (n, 86, 30) -> (n, 25, 30)
-        *(nn.Sequential(conv, MaxPool(3), BatchNorm(FILTERS), nn.ReLU()) for conv in stages)
+    extractor = nn.Sequential(
+        _stage(SincConv()),  # (n, 1024) -> (n, 308, 30)
+        _stage(LongConv(FILTERS, FILTERS, 51)),  # -> (n, 86, 30)
+        _stage(LongConv(FILTERS, FILTERS, 11)),  # -> (n, 25, 30)
     )
     return Network(extractor, AveragePool(1), nn.Flatten(), GrowingHead(FILTERS, scaled=True))

@@ -11,7 +11,7 @@ from faultcl_lib.data.catalogue import is_simulated, load_recordings, source
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.streams import Stream, make_stream
 from faultcl_lib.experiments.run import Result, run, snapshots
-from faultcl_lib.experiments.settings import Settings, make_settings
+from faultcl_lib.experiments.settings import Method, Settings, make_settings, unused_settings
 from faultcl_lib.publish.availability import SIMULATED_NOTICE, resolve_dataset
 from faultcl_lib.publish.display import literal, say, show
 
@@ -52,9 +52,14 @@ class Chapter:
             f"stream; {split}; {s.profile} profile; seed {s.seed}."
         )
 
+    def options(self, method: Method, **changes: Any) -> dict[str, Any]:
+        """The keywords of a run: those of the chapter's settings that it uses, and ``changes``."""
+        unused = unused_settings(method, self.dataset, self.base | changes)
+        return {name: value for name, value in self.base.items() if name not in unused} | changes
+
     def settings(self, method: str, **changes: Any) -> Settings:
         """The full settings of one of this chapter's runs."""
-        return make_settings(method, self.dataset, **self.base | changes)
+        return make_settings(method, self.dataset, **self.options(method, **changes))
 
     def recordings(self, **changes: Any) -> list[Recording]:
         """The recordings, at their own rates."""

@@ -30,8 +30,8 @@ def published(sweep: str, **where: Any) -> pd.DataFrame:
     for row in rows:
         row |= {f"{snr} dB": accuracy for snr, accuracy in row["noisy_accuracy"].items()}
         row["memory_megabytes"] = row["memory_bytes"] / 1e6
-        row["kept"] = f"{row['exemplars']} kept"
-    return pd.DataFrame([row for row in rows if all(row[k] == v for k, v in where.items())])
+        row["kept"] = f"{row.get('exemplars', 0)} kept"
+    return pd.DataFrame([row for row in rows if all(row.get(k) == v for k, v in where.items())])
 
 
 def mean_and_spread(values: pd.Series, digits: int = 1) -> str:
