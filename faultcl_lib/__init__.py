@@ -21,6 +21,7 @@ _PUBLIC = {
     "experiments.run": ["experiment", "snapshots"],
     "experiments.settings": ["make_settings"],
     "experiments.sweeps": ["sweep"],
+    "experiments.table": ["table"],
     "learners": ["Learner", "make_learner"],
     "learners.estimator": ["Classifier"],
     "learners.losses": ["cross_entropy", "distillation"],

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, f1_score
 
+from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.experiments import metrics
 from faultcl_lib.experiments.ledger import verdicts
@@ -94,6 +95,15 @@ def test_forward_transfer_is_null_with_a_reason_where_it_has_no_meaning(settings
     assert result.forward_transfer is None
     assert reason in result.undefined["forward_transfer"]
     assert reason in summary(result)
+
+
+def test_noise_is_scaled_to_the_whole_test_set_on_request():
+    result = spectral(phases=1, snr_db=[-5], noise_reference="test_set")
+    test, learner = make_stream(result.settings).windows("test"), snapshots(result.settings)[-1]
+    noisy = test.noisy(Noise(-5, seed=1, reference_power=test.array().var(axis=1).mean()))
+    expected = 100 * np.mean(learner.classify(noisy) == test.labels)
+    assert result.noisy_accuracy["-5"] == pytest.approx(expected)
+    assert spectral(phases=1, snr_db=[-5]).noisy_accuracy["-5"] != pytest.approx(expected)
 
 
 def test_a_result_stored_without_the_later_measures_opens_with_them():

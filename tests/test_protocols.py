@@ -9,9 +9,12 @@ import pytest
 from faultcl_lib.data import catalogue
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.settings import DataSettings
+from faultcl_lib.data.simulator import simulate
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.data.tasks import natural_order
 from faultcl_lib.errors import FaultclError
+from faultcl_lib.experiments.result import Result
+from faultcl_lib.experiments.run import experiment
 
 
 def settings(dataset="simulated", **changes):
@@ -105,6 +108,17 @@ def test_one_simulated_recording_or_dataset_makes_the_whole_simulated(plant):
     assert catalogue.is_simulated([plant, "simulated"])
 
 
+def test_an_experiment_on_recordings_is_cached_by_their_samples(fresh_cache):
+    given = [simulate(location, seconds=1) for location in ("healthy", "inner", "outer")]
+    given[0] = replace(given[0], simulated=True)
+    first = experiment("spectral", given, profile="tiny")
+    assert (first.data, first.final_accuracy) == ("simulated", 100)
+    assert experiment("spectral", given, profile="tiny") == first  # to the last timing
+    assert Result.model_validate_json(first.model_dump_json()).settings.dataset.startswith("3 rec")
+    given[1].signal[:] *= 2
+    assert experiment("spectral", given, profile="tiny").data_checksum != first.data_checksum
+
+
 def test_conditions_come_in_natural_order_unless_one_is_given():
     given = recordings(conditions=["1000", "1200", "800"])
     assert names(stream(given, scenario="condition")) == ["800", "1000", "1200"]
@@ -177,6 +191,15 @@ def test_machines_come_one_after_another(plant):
     assert names(made) == ["plant", "b"]
     assert [set(task.test.column("condition")) for task in made.tasks] == [{""}, {"900rpm"}]
     assert set(made.tasks[1].train.labels) - set(made.tasks[0].train.labels) == {"ball"}
+
+
+def test_a_manifest_names_its_machines(record, tmp_path):
+    lines = ["file,label,machine"]
+    for seed, machine in enumerate(("pump", "fan")):
+        for label in ("healthy", "outer"):
+            lines.append(f"{record(f'{machine}_{label}.wav', label, seed=seed)},{label},{machine}")
+    (tmp_path / "site.csv").write_text("\n".join(lines))
+    assert names(stream([tmp_path / "site.csv", "simulated"])) == ["pump", "fan", "a", "b"]
 
 
 def test_datasets_that_share_a_recording_are_refused(plant, record):

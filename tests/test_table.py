@@ -91,6 +91,15 @@ def test_settings_that_nobody_typed_are_shown_if_they_differ(save):
     }
 
 
+def test_a_setting_counts_only_in_the_rows_that_used_it(save):
+    finetune = runs("a", [1], method="finetune", buffer_size=1, exemplars=1, noise="pink")
+    mcil = runs("b", [2], method="mcil", buffer_size=2, exemplars=2, blocks="1")
+    summed = table(save(finetune + mcil))
+    assert list(dict(section(summed, "Settings in which"))) == ["method"]
+    assert dict(section(summed, "Settings that only"))["exemplars"] == "2 (row 2)"
+    assert "buffer_size" not in str(summed)
+
+
 def test_files_add_seeds_and_a_run_counts_once_unless_its_results_disagree(save):
     first = save(runs("a", [1, 2]), "first.json")
     more = save(runs("a", [2, 3], seeds=[1, 2]), "more.json")
@@ -107,6 +116,7 @@ def test_a_method_that_a_file_names_is_not_imported(save, tmp_path, monkeypatch)
     monkeypatch.syspath_prepend(tmp_path)
     both = [run for bins in (8, 16) for run in runs("", [1], method="their_lab:Mine", bins=bins)]
     assert section(table(save(both)), "Settings in which") == [["bins", "8 (row 1); 16 (row 2)"]]
+    table(save(runs("", [1], method="mcil", network="their_lab:Mine")))
     assert "their_lab" not in sys.modules
 
 

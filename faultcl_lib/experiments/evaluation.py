@@ -48,7 +48,7 @@ def _novelty(learner: Learner, stream: Stream, part: str) -> dict[str, float]:
 
 def _noises(settings: Settings, stream: Stream, snr_db: Mapping[str, float]) -> dict[str, Noise]:
     power = None
-    if snr_db and getattr(settings, "noise_reference", "window") == "test_set":
+    if snr_db and settings.noise_reference == "test_set":
         power = stream.windows(settings.evaluate_on).power()
     # Training noise has seed 0, so test noise is never noise that was trained on.
     return {
@@ -72,7 +72,7 @@ def _ahead(learner: Learner, task: Task, settings: Settings) -> list[tuple[float
     windows = windows[at_own_place & np.isin(windows.labels, learner.labels)]
     if not len(windows):
         return []
-    right = learner.predict(windows).nearest == windows.labels
+    right = learner.classify(windows) == windows.labels
     return [(float(100 * right.mean()), len(learner.labels))]
 
 
@@ -105,10 +105,10 @@ def evaluate(
         windows = stream.windows(part, learned)
         truth = windows.labels
         for name, noise in noises.items():
-            answers = learner.predict(windows.noisy(noise)).nearest
+            answers = learner.classify(windows.noisy(noise))
             noisy[name].append(_by_task(answers == truth, sizes[:learned]))
         began = time.perf_counter()
-        answers = learner.predict(windows).nearest
+        answers = learner.classify(windows)
         predict_seconds.append(time.perf_counter() - began)
         matrix.append(_by_task(answers == truth, sizes[:learned]))
         if learned < count:

@@ -10,8 +10,8 @@ import pandas as pd
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments.result import with_all_measures
 from faultcl_lib.experiments.results_file import Run
-from faultcl_lib.experiments.settings import Settings
-from faultcl_lib.learners import METHODS
+from faultcl_lib.experiments.settings import NOISE_SETTINGS, CommonSettings
+from faultcl_lib.learners import METHODS, find_method
 
 MEASURES = (
     "mean_accuracy",
@@ -48,24 +48,31 @@ def _as_text(value: Any) -> str:
     return "none" if value is None else str(value)
 
 
-def _used_settings(run: Run) -> dict[str, str]:
-    """The settings that could change a run, the seed aside.
+def _learner_settings(stored: dict[str, Any]) -> dict[str, Any]:
+    """Those that the run's method used. An earlier release stored those of all methods."""
+    own = {name: value for name, value in stored.items() if name not in CommonSettings.model_fields}
+    method = own.pop("method")
+    if method not in METHODS:  # it is someone's code, which a results file must not make us import
+        return own
+    kind = find_method(method).Settings
+    own = {name: value for name, value in own.items() if name in kind.model_fields}
+    unused = kind.model_construct(**own).unused()
+    return {name: value for name, value in own.items() if name not in unused}
 
-    Earlier releases stored the settings of all methods with each run, and lacked later ones.
-    """
+
+def _used_settings(run: Run) -> dict[str, str]:
+    """The settings that could change a run, the seed aside."""
     stored = run["settings"]
-    shared = {
-        name: stored.get(name, field.default) for name, field in Settings.model_fields.items()
-    }
-    own = list(stored)
-    if stored["method"] in METHODS:  # any other method is someone's code, and is not imported
-        known = Settings.model_fields
-        own = [name for name in stored if name in known]
-    used = {"method": stored["method"]} | shared | {name: stored[name] for name in own}
-    del used["seed"]
+    used = {"method": stored["method"]}
+    for name, field in CommonSettings.model_fields.items():
+        used[name] = stored.get(name, field.default)  # it may be younger than the run
+    unused = ["seed"]
     if used["window_s"]:
-        del used["window"]
-    return {name: _as_text(value) for name, value in used.items()}
+        unused.append("window")
+    if not run["noisy_accuracy"]:
+        unused += NOISE_SETTINGS
+    used |= _learner_settings(stored)
+    return {name: _as_text(value) for name, value in used.items() if name not in unused}
 
 
 def _measures(run: Run) -> dict[str, float | None]:
