@@ -22,8 +22,10 @@ from faultcl_lib.data.simulator import simulate
 from faultcl_lib.plots import style
 from faultcl_lib.plots.style import SMALLEST_POINTS, WIDTH_INCHES
 from faultcl_lib.publish import display
+from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.exercises import RIGHT, UNANSWERED, WRONG
 from faultcl_lib.publish.pages import chapters, tagged
+from faultcl_lib.publish.parameters import declared
 from faultcl_lib.publish.students import student_copy
 
 each_chapter = pytest.mark.parametrize("name", chapters())
@@ -63,6 +65,7 @@ def run_cells(name, parameters):
     cells = [cell for cell in jupytext.read(chapters()[name]).cells if cell.cell_type == "code"]
     calls = [cell.source for cell in student_copy(chapters()[name]).cells if tagged(cell, "check")]
     seen = SimpleNamespace(names={"__name__": name}, verdicts=[], shown=[], figures={})
+    seen.methods, seen.changed, options = set(), set(), Chapter.options
 
     def run(*sources):
         for source in sources:
@@ -74,7 +77,13 @@ def run_cells(name, parameters):
         seen.figures[alt] = illegible(fig)
         return ""
 
+    def note(book, method, **changes):
+        seen.methods.add(method)
+        seen.changed.update(changes)
+        return options(book, method, **changes)
+
     with (
+        patch.object(Chapter, "options", note),
         patch.object(style, "as_image", look_at),
         patch.object(display, "as_image", look_at),
         patch.object(display, "display", lambda shown, **_: seen.shown.append(shown)),
@@ -95,6 +104,7 @@ def run_cells(name, parameters):
                 run(cell.source)
                 if tagged(cell, "parameters"):
                     seen.names.update(parameters)
+    seen.book = seen.names["book"]
     del seen.names
     return seen
 
@@ -110,6 +120,14 @@ def test_a_rerun_shows_its_own_seed_and_no_missing_number(name, rerun):
     text = " ".join(str(getattr(shown, "data", "")) for shown in rerun(name).shown)
     assert "seed 1" in text
     assert re.findall(r".{0,60}\b(?:nan|inf)\b.{0,20}", text) == []
+
+
+@each_chapter
+def test_a_chapter_declares_what_it_runs_and_what_it_overrides(name, rerun):
+    """Or a reader's setting could be accepted and then dropped, or refused only halfway."""
+    seen = rerun(name)
+    assert seen.changed <= seen.book.fixed | declared(chapters()[name]).keys()
+    assert set(seen.book.methods) <= seen.methods
 
 
 @each_chapter

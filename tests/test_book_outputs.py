@@ -93,10 +93,10 @@ def test_a_folder_of_other_files_is_never_replaced(words, folder, cli, tmp_path,
 
 
 def test_a_page_is_cached_only_under_the_code_that_ran(monkeypatch, no_kernel, fresh_cache):
-    script, imported = chapters()["01_data"], pages._INPUTS_AT_IMPORT
-    # The code on disk: edited during a run, the same for two runs, and edited before a run.
-    states = iter([imported, "edited", imported, imported, imported, "edited"])
-    monkeypatch.setattr(pages, "_inputs", lambda: next(states))
+    script = chapters()["01_data"]
+    # The code as it is before and after a run: edited during the first, then left alone.
+    states = iter(["old", "new", "old", "old", "old", "new", "new"])
+    monkeypatch.setattr(pages, "code_checksum", lambda: next(states))
     for runs_so_far in (1, 2, 2, 3):
         pages.execute(script, {}, "simulated")
         assert len(no_kernel) == runs_so_far

@@ -13,11 +13,12 @@ from tqdm import tqdm
 
 from faultcl_lib.errors import require
 from faultcl_lib.experiments.provenance import provenance
-from faultcl_lib.experiments.settings import Settings, validated
+from faultcl_lib.experiments.settings import typed
 from faultcl_lib.outputs import STAMP, OutputFile, OutputFolder
 from faultcl_lib.publish.availability import BOOK_DATASETS, SIMULATED_NOTICE, resolve_dataset
 from faultcl_lib.publish.links import unlinked
-from faultcl_lib.publish.pages import check_parameters, execute, find_chapter, sealed
+from faultcl_lib.publish.pages import execute, find_chapter, sealed
+from faultcl_lib.publish.parameters import check_parameters
 from faultcl_lib.publish.site import compile_page, compile_site
 from faultcl_lib.storage import book_sources
 
@@ -49,7 +50,7 @@ def build_book(
     ``data`` is ``real``, ``simulated``, or ``auto`` for real recordings if they can be had.
     """
     require("data", data, ["auto", "real", "simulated"])
-    validated(Settings, {"profile": profile})
+    typed({"profile": profile})
     html = Path(out).absolute() / "html"
     OutputFolder(html)  # refused now, if at all, and not after the work
     if any(resolve_dataset(data, name) == "simulated" for name in BOOK_DATASETS):

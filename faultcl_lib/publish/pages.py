@@ -1,7 +1,7 @@
-"""The book's executable pages: finding them, checking their parameters, and running them."""
+"""The book's executable pages: finding them and running them."""
 
-import ast
 import json
+import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,20 +14,12 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from faultcl_lib.data.catalogue import fingerprint
-from faultcl_lib.errors import FaultclError, require, unknown
-from faultcl_lib.experiments.cache import versions
-from faultcl_lib.experiments.run import ratios
-from faultcl_lib.experiments.settings import Settings, make_settings, present_device, validated
+from faultcl_lib.checksum import code_checksum
+from faultcl_lib.errors import FaultclError, unknown
+from faultcl_lib.experiments import cache
+from faultcl_lib.experiments.settings import present_device
 from faultcl_lib.outputs import SEAL
-from faultcl_lib.storage import (
-    PACKAGE,
-    book_sources,
-    cache_folder,
-    digest,
-    files_digest,
-    write_atomically,
-)
+from faultcl_lib.storage import book_sources, cache_folder, digest, files_digest, write_atomically
 
 # What a reader of one chapter needs beside it
 COMPANIONS = ("book/primer_bearings", "book/primer_learning", "book/glossary")
@@ -61,41 +53,10 @@ def read_page(script: Path) -> NotebookNode:
     return notebook
 
 
-def declared(notebook: NotebookNode) -> dict[str, Any]:
-    """The names and defaults in a notebook's parameters cell."""
-    cells = [cell for cell in notebook.cells if tagged(cell, "parameters")]
-    lines = [line for cell in cells for line in ast.parse(cell.source).body]
-    assignments = [line for line in lines if isinstance(line, ast.Assign)]
-    return {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in assignments}
-
-
-def check_parameters(script: Path, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Typed parameters for papermill. A setting that the chapter lacks joins ``settings``."""
-    own, values = declared(jupytext.read(script)), dict(given)
-    for name in values:
-        require("parameter", name, {*own, *Settings.model_fields} - {"method", "settings"})
-    checked: dict[str, Any] = {}
-    if "snr_db" in values:
-        typed = str(values.pop("snr_db")).strip("[]()").split(",")
-        checked["snr_db"] = [int(db) if db.is_integer() else db for db in ratios(typed).values()]
-    typed_values = validated(Settings, values).model_dump(mode="json", exclude_unset=True)
-    if (dataset := typed_values.get("dataset", "auto")) not in ("auto", "real"):
-        make_settings("spectral", **{"classifier": "head"} | typed_values)
-        if Path(dataset).exists() and fingerprint(dataset):
-            typed_values["dataset"] = str(Path(dataset).absolute())
-    checked |= {name: value for name, value in typed_values.items() if name in own}
-    others = {name: value for name, value in typed_values.items() if name not in own}
-    return checked | ({"settings": others} if others else {})
-
-
 def _inputs() -> str:
-    """A checksum of the code and the published runs that a kernel started now would read."""
+    """A checksum of the library's code as it was imported, and of the published runs."""
     book = book_sources() / "book"
-    code = [path for path in PACKAGE.rglob("*.py") if PACKAGE / "_sources" not in path.parents]
-    return files_digest([*code, *book.glob("results/*.json"), *book.glob("sweeps/*")])
-
-
-_INPUTS_AT_IMPORT = _inputs()
+    return code_checksum() + files_digest([*book.glob("results/*.json"), *book.glob("sweeps/*")])
 
 
 def _run(name: str, source: NotebookNode, parameters: Mapping[str, Any]) -> NotebookNode:
@@ -125,16 +86,17 @@ def execute(
     """Run a page with papermill. With ``resolved``, which says what data it will find, a page
     that nothing has changed comes from the cache."""
     source = read_page(script)
-    if resolved is None or _inputs() != _INPUTS_AT_IMPORT:
+    if resolved is None:
         return _run(script.stem, source, parameters)
     cells = [(cell.cell_type, cell.source, cell.metadata) for cell in source.cells]
-    libraries = [versions(), *map(version, _DRAWING)]
-    key = digest([cells, _INPUTS_AT_IMPORT, parameters, resolved, libraries, present_device()])
+    inputs, libraries = _inputs(), [cache.versions(), *map(version, _DRAWING)]
+    key = digest([cells, inputs, parameters, resolved, libraries, present_device()])
     kept = cache_folder("pages") / f"{key}.ipynb"
-    with suppress(FileNotFoundError, ValueError, nbformat.ValidationError):
+    with suppress(OSError, ValueError, nbformat.ValidationError):  # missing or damaged
+        os.utime(kept)  # the cache drops what has been unused for longest
         return nbformat.reads(kept.read_text("utf-8"), 4)
     notebook = _run(script.stem, source, parameters)
-    if _inputs() == _INPUTS_AT_IMPORT:  # or the kernel may have run other code than the key's
+    if _inputs() == inputs:  # or the kernel may have run other code than the key's
         write_atomically(kept, json.dumps(notebook).encode())
     return notebook
 
