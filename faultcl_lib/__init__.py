@@ -16,7 +16,7 @@ _PUBLIC = {
     "data.simulator": ["simulate"],
     "data.streams": ["make_stream"],
     "data.windows": ["Windows"],
-    "diagnosis": ["diagnose", "learn"],
+    "diagnosis": ["BadRecordings", "diagnose", "forget", "learn", "show"],
     "errors": ["FaultclError"],
     "experiments.run": ["experiment", "snapshots"],
     "experiments.settings": ["make_settings"],

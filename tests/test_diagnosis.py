@@ -11,7 +11,7 @@ import pytest
 
 from faultcl_lib.data.simulator import simulate
 from faultcl_lib.diagnosis import diagnose, learn
-from faultcl_lib.diagnosis.model import Model
+from faultcl_lib.diagnosis.stored import load_model
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.learners import METHODS
 from faultcl_lib.storage import load_archive, save_archive
@@ -60,9 +60,10 @@ def test_every_continual_learner_works(method, record, tmp_path):
 def test_learning_in_steps_equals_learning_at_once(model, plant, tmp_path):
     for label in ("outer", "healthy", "inner"):
         learn(tmp_path / "steps", plant / label, label=label)
-    ours, theirs = (Model.load(path).learner for path in (tmp_path / "steps", model))
-    assert np.allclose(ours.scatter, theirs.scatter)
-    assert ours.groups.keys() == theirs.groups.keys()
+    ours, theirs = (load_model(path).learner for path in (tmp_path / "steps", model))
+    (_, ours), (_, theirs) = ours.state(), theirs.state()
+    assert np.allclose(ours["covariance/scatter"], theirs["covariance/scatter"])
+    assert sorted(ours["means/keys"]) == sorted(theirs["means/keys"])
 
 
 def test_a_recording_counts_once_and_a_label_has_one_spelling(model, plant, record, tmp_path):
@@ -127,12 +128,12 @@ def test_all_bad_files_are_reported_at_once_and_the_model_is_untouched(
     record("bad/ball/short.wav", seconds=0.05)
     record("bad/ball/nan.wav", change=lambda x: x * np.nan)
     (tmp_path / "bad/ball/empty.csv").touch()
-    (tmp_path / "bad/ball/letter.docx").write_text("dear")
+    (tmp_path / "bad/ball/letter.xyz").write_text("dear")
     causes = [
         "short.wav: it is too short",
         "nan.wav: 24000 samples",
         "empty.csv: it is empty",
-        "docx: its type",
+        "xyz: its type",
     ]
     for command in ("learn", "diagnose"):
         done = cli(command, model, tmp_path / "bad")
@@ -184,7 +185,7 @@ def test_simultaneous_learns_lose_nothing_and_import_no_torch(record, tmp_path):
     ]
     for process in processes:
         assert " torch" not in process.communicate()[1]
-    assert sorted(Model.load(tmp_path / "model").learner.labels) == sorted(places)
+    assert sorted(load_model(tmp_path / "model").learner.labels) == sorted(places)
 
 
 def test_damaged_newer_and_foreign_files_are_refused_by_name(model, plant):
@@ -195,8 +196,8 @@ def test_damaged_newer_and_foreign_files_are_refused_by_name(model, plant):
         with pytest.raises(FaultclError, match="model is damaged"):
             learn(model, plant)
         assert model.read_bytes() == content
-    save_archive(model, meta | {"format": 2}, arrays)
-    with pytest.raises(FaultclError, match="model has format version 2"):
+    save_archive(model, meta | {"format": 3}, arrays)
+    with pytest.raises(FaultclError, match="model has format version 3"):
         diagnose(model, plant)
 
 

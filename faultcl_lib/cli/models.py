@@ -1,55 +1,117 @@
-"""Commands that teach a model and ask it."""
+"""Commands that teach a model, ask it, and take recordings out of it."""
 
+import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from faultcl_lib.cli.options import (
-    PATH,
-    channel_option,
-    given,
-    json_option,
-    rate_option,
-    set_option,
+from faultcl_lib.cli.options import PATH, given, json_option, rate_option, set_option
+from faultcl_lib.tables import csv_text, plain_text
+
+if TYPE_CHECKING:
+    from faultcl_lib.diagnosis import Verdict
+
+ALARM_STATUS = 3  # 1 is for bad input, and 2 for a mistyped command
+channels_option = click.option(
+    "--channel",
+    metavar="NAME",
+    multiple=True,
+    help="For files with several channels; repeatable. By default, the model's own.",
 )
+own_method_option = click.option("--method", metavar="MODULE:NAME", help="If the model's is yours.")
+own_network_option = click.option("--network", metavar="MODULE:NAME", help="Likewise.")
 
 
 @click.command()
 @click.argument("model", type=PATH)
-@click.argument("data", type=PATH)
+@click.argument("data", type=PATH, nargs=-1)
 @click.option("--method", help="The learner of a new model; spectral by default.")
 @rate_option
-@channel_option
+@channels_option
 @click.option("--label", help="For recordings that no folder or manifest labels.")
+@click.option(
+    "--sound",
+    metavar="LABEL",
+    multiple=True,
+    help="A label that means that nothing is wrong, like healthy, normal or ok; repeatable.",
+)
+@click.option("--network", help="The network of a new model, if its method has one.")
 @set_option
 def learn(
-    model: Path, data: Path, rate: float | None, changes: dict[str, str], **options: Any
+    model: Path, data: list[Path], rate: float | None, changes: dict[str, str], **options: Any
 ) -> None:
     """Create MODEL from the recordings in DATA, or teach it more."""
     from faultcl_lib import diagnosis
 
-    click.echo(diagnosis.learn(model, data, **given(changes, rate_hz=rate, **options)))
+    if not data and not options["sound"]:
+        raise click.UsageError("Missing argument 'DATA'.")
+    click.echo(diagnosis.learn(model, data or None, **given(changes, rate_hz=rate, **options)))
+
+
+def _table(verdicts: list["Verdict"]) -> str:
+    """For a terminal: the long note last, and no column that is empty throughout."""
+    rows = [verdict.row() | {"alarm": "ALARM" if verdict.alarm else None} for verdict in verdicts]
+    names = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    names.sort(key=lambda name: name == "note")
+    return plain_text([{name: row[name] for name in names} for row in rows])
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("data", type=PATH, nargs=-1, required=True)
 @rate_option
-@channel_option
+@channels_option
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--report", type=PATH, help="Also write an HTML report to this file.")
+@click.option(
+    "--fail-on-alarm", is_flag=True, help=f"End with status {ALARM_STATUS} unless all is sound."
+)
+@own_method_option
+@own_network_option
 def diagnose(
-    model: Path, data: list[Path], rate: float | None, as_json: bool, as_csv: bool, **options: Any
+    model: Path,
+    data: list[Path],
+    rate: float | None,
+    as_json: bool,
+    as_csv: bool,
+    fail_on_alarm: bool,
+    **options: Any,
 ) -> None:
     """Give a verdict for each recording in DATA."""
-    import json
-
-    from faultcl_lib import diagnosis, tables
+    from faultcl_lib import diagnosis
+    from faultcl_lib.diagnosis.history import count_text, histories
 
     if as_json and as_csv:
         raise click.UsageError("Give either --json or --csv.")
-    rows = [verdict.row() for verdict in diagnosis.diagnose(model, data, rate_hz=rate, **options)]
-    write = json.dumps if as_json else tables.csv_text if as_csv else tables.plain_text
-    click.echo(write(rows).rstrip("\n"))
+    try:
+        verdicts, bad = diagnosis.diagnose(model, data, rate_hz=rate, **options), None
+    except diagnosis.BadRecordings as error:
+        verdicts, bad = error.verdicts, click.ClickException(str(error))
+    if verdicts:
+        rows = [verdict.row() for verdict in verdicts]
+        text = json.dumps(rows) if as_json else csv_text(rows) if as_csv else _table(verdicts)
+        click.echo(text.rstrip("\n"))
+        for line in (count_text(verdicts), *histories(verdicts)):
+            click.echo(line, err=True)
+    if bad:
+        bad.show()
+    if fail_on_alarm and any(verdict.alarm for verdict in verdicts):
+        raise click.exceptions.Exit(ALARM_STATUS)
+    if bad:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("model", type=PATH)
+@click.argument("data", type=PATH, nargs=-1, required=True)
+@rate_option
+@channels_option
+@own_method_option
+@own_network_option
+def forget(model: Path, data: list[Path], rate: float | None, **options: Any) -> None:
+    """Take the recordings in DATA out of MODEL, as if it had never learned them."""
+    from faultcl_lib import diagnosis
+
+    click.echo(diagnosis.forget(model, data, rate_hz=rate, **options))

@@ -5,12 +5,17 @@ load on the defect at that moment, and rings the structure's resonances. Rolling
 them too, and shaft harmonics and sensor noise lie on top.
 """
 
+from dataclasses import replace
+from datetime import datetime, timedelta
+
 import numpy as np
 
 from faultcl_lib.data.recording import ORDERS_6205, Recording
-from faultcl_lib.errors import require
+from faultcl_lib.errors import FaultclError, require
 
 _CAGE_ORDER = 0.3983
+_FIRST_SEVERITY, _LAST_SEVERITY = 0.05, 5.0  # of a defect's life
+_FIRST_DAY = datetime(2026, 1, 1)
 # Impacts a revolution, and how often a revolution the defect passes through the load zone.
 _DEFECTS = {
     "outer": (ORDERS_6205["bpfo"], 0.0),
@@ -83,4 +88,41 @@ def simulate(
         rpm=rpm,
         orders=ORDERS_6205,
         tags={"location": location},
+        simulated=True,
     )
+
+
+def run_to_failure(
+    location: str = "outer",
+    *,
+    hours: float = 160,
+    onset_h: float = 80,
+    every_h: float = 1,
+    specimen: int = 0,
+    seed: int = 0,
+) -> list[Recording]:
+    """One bearing from new to failed, as dated snapshots of a second.
+
+    It is sound until ``onset_h``. Then a defect appears, too small to hear, and its impacts grow
+    by the same factor every hour, as a crack does whose growth is in proportion to its size. The
+    load wanders by a few percent throughout. Each snapshot's label is the truth.
+
+    >>> [snapshot.label for snapshot in run_to_failure(hours=4, onset_h=2)]
+    ['healthy', 'healthy', 'outer', 'outer']
+    """
+    if not 0 <= onset_h < hours or every_h <= 0:
+        raise FaultclError("A run needs 0 <= onset_h < hours, and every_h above 0.")
+    rng, snapshots = np.random.default_rng([specimen, seed]), []
+    for hour in np.arange(0, hours, every_h).tolist():
+        worn = max(0, (hour - onset_h) / (hours - onset_h))
+        snapshot = simulate(
+            location if hour >= onset_h else "healthy",
+            load=float(rng.uniform(0.95, 1.0)),
+            severity=_FIRST_SEVERITY * (_LAST_SEVERITY / _FIRST_SEVERITY) ** worn,
+            specimen=specimen,
+            seed=int(rng.integers(1 << 31)),
+            seconds=1,
+        )
+        taken = _FIRST_DAY + timedelta(hours=hour)
+        snapshots.append(replace(snapshot, name=f"simulated_{taken:%Y-%m-%d_%H%M}", taken=taken))
+    return snapshots

@@ -1,6 +1,9 @@
 """Your own recordings: learn them, store the model, come back, diagnose."""
 
-from faultcl_lib.diagnosis.learning import Lesson, learn
-from faultcl_lib.diagnosis.verdicts import Verdict, diagnose
+from faultcl_lib.diagnosis.diagnosing import BadRecordings, diagnose
+from faultcl_lib.diagnosis.learning import learn
+from faultcl_lib.diagnosis.lesson import Lesson
+from faultcl_lib.diagnosis.upkeep import forget, show
+from faultcl_lib.diagnosis.verdicts import Verdict
 
-__all__ = ["Lesson", "Verdict", "diagnose", "learn"]
+__all__ = ["BadRecordings", "Lesson", "Verdict", "diagnose", "forget", "learn", "show"]

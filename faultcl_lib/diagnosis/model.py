@@ -1,56 +1,110 @@
-"""The stored model: a learner, and a fingerprint of each recording that it has learned."""
+"""A model: a learner, and a profile of each recording that it has learned."""
 
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import Self
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from faultcl_lib import __version__
 from faultcl_lib.data.recording import USABLE_BAND, Recording
 from faultcl_lib.data.windows import Windows
-from faultcl_lib.diagnosis.methods import Sizes, restore_learner, store_learner
+from faultcl_lib.diagnosis.methods import Sizes
+from faultcl_lib.diagnosis.sensor import sensor_fault
+from faultcl_lib.diagnosis.sound import means_sound
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.features.fingerprint import distance_at_best_speed_db, distances_db, fingerprint
-from faultcl_lib.features.spectrum import frequencies
+from faultcl_lib.features.fingerprint import Spectra
+from faultcl_lib.features.levels import Levels, block_levels
 from faultcl_lib.learners import Learner
-from faultcl_lib.storage import load_archive, save_archive
 
-FORMAT = 1
+BLOCK_SECONDS = 1.0
+_FRAME_SECONDS = 0.1
+_MOST_CHANNELS = 8
 
 
 @dataclass(frozen=True)
 class Learned:
-    """What a model notes of a recording, besides its fingerprint."""
+    """What a model keeps of a recording."""
 
     file: str
     checksum: str
     label: str
     condition: str
     rms: float
-    segments: int
+    spectra: Spectra
+    levels: Levels
+    channel: str = ""
+    specimen: str = ""
+    rate_hz: float | None = None
+    rpm: float | None = None
+    orders: dict[str, float] = field(default_factory=dict)
+    lines: str | None = None
+    """What screening for fault lines found, if the speed and the orders were stated."""
+    estimated: bool = False
+    """True if the levels were not measured, but estimated from a version 1 file."""
+    format: int = 2
+    """The version under which the learner was given it."""
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A recording in blocks of about a second. Block i has windows ``edges[i]:edges[i + 1]``."""
+
+    windows: Windows
+    edges: np.ndarray
+    times_s: np.ndarray
+    """The blocks' borders, shape (blocks + 1,)."""
+    levels: Levels
+    sensor: list[str | None]
 
 
 @dataclass
-class Model:
-    """Recordings are brought to ``rate_hz`` and cut into windows of ``window`` samples."""
+class Holdings:
+    """All of a model but its learner.
 
-    learner: Learner
+    Recordings are brought to ``rate_hz`` and cut into windows of ``window`` samples.
+    """
+
     rate_hz: float
     window: int
     windows_per_recording: int
     learned: list[Learned] = field(default_factory=list)
-    fingerprints: np.ndarray = field(
-        default_factory=lambda: np.empty((0, len(frequencies())), np.float32)
-    )
+    declared_sound: list[str] = field(default_factory=list)
+    """Labels that mean sound although their names do not say so."""
+
+    @property
+    def known(self) -> dict[str, int]:
+        """The number of recordings of each label."""
+        return dict(Counter(each.label for each in self.learned))
+
+    @property
+    def sound(self) -> list[str]:
+        """The labels that mean that nothing is wrong."""
+        return [name for name in self.known if name in self.declared_sound or means_sound(name)]
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(each.condition for each in self.learned if each.condition))
+
+    @property
+    def channels(self) -> list[str]:
+        """The channels to read when none is asked for; none, if every file named its own."""
+        names = list(dict.fromkeys(each.channel for each in self.learned if each.channel))
+        return names if len(names) <= _MOST_CHANNELS else []
+
+
+@dataclass(kw_only=True)
+class Model(Holdings):
+    """The holdings and the learner."""
+
+    learner: Learner
 
     @property
     def sizes(self) -> Sizes:
         seconds = self.window / self.rate_hz
         return Sizes(self.rate_hz, self.window, seconds, self.windows_per_recording)
 
-    def prepare(self, recording: Recording, windows: int = 1) -> Recording:
-        """The recording at the model's rate, if it has the band and room for ``windows``."""
+    def prepare(self, recording: Recording) -> Recording:
+        """The recording at the model's rate, if it has the band and room for a window."""
         if not self.learner.transfers and recording.rate_hz < 0.99 * self.rate_hz:
             raise FaultclError(
                 f"its rate of {recording.rate_hz:g} Hz is too low: the model works at "
@@ -60,65 +114,34 @@ class Model:
         needed = self.window / self.rate_hz
         if recording.cut and recording.cut / recording.rate_hz < 0.9999 * needed:
             raise FaultclError(f"its windows are shorter than the model's {needed:.3g} s")
-        if recording.seconds < 0.9999 * windows * needed:
+        prepared = recording.resampled(self.rate_hz)
+        if len(prepared.signal) < self.window:
             raise FaultclError(
-                f"it is too short: {recording.seconds:.3g} s of the {windows * needed:.3g} s needed"
+                f"it is too short: {recording.seconds:.3g} s of the {needed:.3g} s needed"
             )
-        return recording.resampled(self.rate_hz)
+        return prepared
 
-    def tiles(self, recording: Recording) -> Windows:
-        """A prepared recording's windows, side by side."""
-        return Windows.tiled([recording], self.window)
+    def tiles(self, prepared: Recording) -> Windows:
+        """A prepared recording's windows side by side, and a last one to cover what is left."""
+        windows = Windows.tiled([prepared], self.window)
+        last = len(prepared.signal) - self.window
+        if prepared.cut or last - windows.start[-1] < self.window / 4:
+            return windows
+        start = np.append(windows.start, last)
+        return replace(windows, source=np.zeros_like(start), start=start)
 
-    def note(self, recording: Recording, checksum: str) -> None:
-        """Keep the fingerprint and the level of a prepared recording that has been learned."""
-        spectrum, segments = fingerprint(self.tiles(recording).array())
-        name, rms = Path(recording.name).name, float(recording.signal.std())
-        self.learned.append(
-            Learned(name, checksum, recording.label, recording.condition, rms, segments)
-        )
-        self.fingerprints = np.vstack([self.fingerprints, spectrum])
-
-    def closest(self, label: str, spectrum: np.ndarray, segments: int) -> tuple[int, float]:
-        """The learned recording of this label with the nearest fingerprint, and the gap in dB."""
-        counts = np.array([each.segments for each in self.learned])
-        gaps = distances_db(spectrum, segments, self.fingerprints, counts)
-        gaps[[each.label != label for each in self.learned]] = np.inf
-        i = int(gaps.argmin())
-        return i, distance_at_best_speed_db(spectrum, segments, self.fingerprints[i], counts[i])
-
-    def save(self, path: Path) -> None:
-        """Write the one file, replacing an older one only when the new one is whole."""
-        entries, arrays = store_learner(self.learner)
-        meta = {
-            "format": FORMAT,
-            "faultcl": __version__,
-            "rate_hz": self.rate_hz,
-            "window": self.window,
-            "windows_per_recording": self.windows_per_recording,
-            **entries,
-            "recordings": [asdict(each) for each in self.learned],
-        }
-        save_archive(path, meta, arrays | {"fingerprints": self.fingerprints})
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        """Open a model file. A damaged or newer one is refused."""
-        if not path.is_file():
-            raise FaultclError(f"There is no model file at {path}. Make one with faultcl learn.")
-        meta, arrays = load_archive(path)
-        if "format" not in meta:
-            raise FaultclError(f"{path} is not a faultcl model.")
-        if meta["format"] > FORMAT:
-            raise FaultclError(
-                f"{path} has format version {meta['format']}, from a newer faultcl. "
-                f"This one reads up to version {FORMAT}: upgrade it."
-            )
-        return cls(
-            restore_learner(meta, arrays),
-            meta["rate_hz"],
-            meta["window"],
-            meta["windows_per_recording"],
-            [Learned(**each) for each in meta["recordings"]],
-            arrays["fingerprints"],
-        )
+    def blocks(self, recording: Recording, prepared: Recording) -> Blocks:
+        """Measure a recording. The sensor is judged before resampling smooths its faults away."""
+        windows = self.tiles(prepared)
+        count = min(len(windows), max(1, round(prepared.seconds / BLOCK_SECONDS)))
+        edges = np.linspace(0, len(windows), count + 1).round().astype(int)
+        times_s = np.append(windows.start[edges[:-1]] / self.rate_hz, prepared.seconds)
+        frame = self.window // max(1, round(self.window / self.rate_hz / _FRAME_SECONDS))
+        whole_frames = self.window // frame * frame
+        levels = [
+            block_levels(windows[first:last].array()[:, :whole_frames].reshape(-1, frame))
+            for first, last in pairwise(edges)
+        ]
+        borders = np.round(times_s * recording.rate_hz).astype(int)
+        sensor = [sensor_fault(recording.signal[first:last]) for first, last in pairwise(borders)]
+        return Blocks(windows, edges, times_s, Levels.joined(levels), sensor)

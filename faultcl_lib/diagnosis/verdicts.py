@@ -1,42 +1,41 @@
-"""A verdict for each recording."""
+"""From the stretches of a recording to its one verdict, in which no majority hides a fault."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from faultcl_lib.data.files.listing import Problems, list_entries
 from faultcl_lib.data.recording import Recording
-from faultcl_lib.data.windows import Windows
+from faultcl_lib.diagnosis.limits import Comparison
 from faultcl_lib.diagnosis.model import Model
-from faultcl_lib.diagnosis.sensor import sensor_fault
-from faultcl_lib.errors import FaultclError
-from faultcl_lib.features.fingerprint import fingerprint
+from faultcl_lib.diagnosis.reading import screened
+from faultcl_lib.diagnosis.references import References
+from faultcl_lib.diagnosis.rule import LOUDEST, Hearing, Stretch
+from faultcl_lib.features.levels import OVERALL
+from faultcl_lib.features.screening import Evidence
 from faultcl_lib.learners import UNKNOWN
 
-TOLERANCE_DB = 2.0  # between a fingerprint and the nearest learned one of its label
-LOUDEST = 5.0  # times the learned level
-STRETCH_SECONDS = 5.0
+_AS_LOUD_DB = 6.0
+_MOST_SPELLS = 6
+_ROW = ("file", "label", "nearest", "confidence", "level", "gap_db", "sensor", "note")
+_ROW_ALSO = ("alarm", "from_s", "excess_db", "lines", "channel", "date")
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """The verdict on a few seconds of a recording."""
+class Details:
+    """What a report draws. Its arrays have one row a block of about a second."""
 
-    start_s: float
-    end_s: float
-    label: str
-    nearest: str
-    agreement: float
-    level: float
-    gap_db: float
-    note: str
-    reference: int  # the learned recording that it was compared with
-    spectrum: np.ndarray
+    times_s: np.ndarray
+    """The blocks' borders."""
+    loudness: np.ndarray
+    """RMS as a multiple of one reference: the sound machine's. NaN where the sensor is at fault."""
+    comparison: Comparison
+    worst: Stretch
+    """The stretch that decided."""
+    evidence: Evidence | None
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,9 @@ class Verdict:
     label: str
     """A learned label, or ``unknown``."""
     nearest: str | None
-    """The closest learned label; None if the sensor is at fault."""
+    """The closest learned label; None if the sensor is at fault throughout."""
     confidence: float
-    """The share of windows that support ``label``; 0 for ``unknown``. It is no probability."""
+    """The share of the deciding windows that support ``label``; 0 for ``unknown``."""
     level: float | None
     """RMS vibration as a multiple of the closest learned recording's."""
     gap_db: float | None
@@ -57,97 +56,144 @@ class Verdict:
     sensor: str
     """``ok``, ``dead``, ``constant`` or ``clipped``."""
     note: str
-    stretches: tuple[Stretch, ...] = ()
+    """What changed and from when, and how the file was read."""
+    stretches: tuple[Stretch, ...] = field(default=(), repr=False)
+    alarm: bool = True
+    """False only for a sound label and a sensor that is ok."""
+    from_s: float | None = None
+    """When the recording is first not sound."""
+    excess_db: float | None = None
+    """How far the worst band lies beyond the sound machine's limits; negative within them."""
+    lines: str | None = None
+    """What `faultcl screen` says, if the speed and the orders are known."""
+    channel: str | None = None
+    date: datetime | None = None
+    specimen: str = ""
+    details: Details | None = field(default=None, repr=False, compare=False)
 
     def row(self) -> dict[str, Any]:
         """The fields that the table, JSON and CSV show."""
-        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        del fields["stretches"]
-        return {k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in fields.items()}
+        row = {name: getattr(self, name) for name in _ROW + _ROW_ALSO}
+        for name in ("confidence", "level", "gap_db", "excess_db"):
+            row[name] = row[name] and float(f"{row[name]:.3g}")
+        row["from_s"] = self.from_s and round(self.from_s, 1)
+        row["date"] = self.date and self.date.isoformat(" ")
+        return row
 
 
-def _judge(model: Model, windows: Windows) -> Stretch:
-    """The learner names a label, and the fingerprint and the level must both bear it out."""
-    prediction, samples = model.learner.predict(windows), windows.array()
-    nearest, votes = Counter(prediction.nearest.tolist()).most_common(1)[0]
-    spectrum, segments = fingerprint(samples)
-    reference, gap_db = model.closest(nearest, spectrum, segments)
-    level = float(samples.std() / model.learned[reference].rms)
-    note = ""
-    if model.learner.transfers:  # on another machine, the ring and the level say nothing
-        note = "unlike anything learned" if prediction.flagged.mean() > 0.5 else ""
-    elif gap_db > TOLERANCE_DB:
-        note = f"its spectrum is {gap_db:.1f} dB from the learned {nearest}"
-    elif level > LOUDEST:
-        note = f"sounds like {nearest}, but at {level:.1f} times the learned level"
-    if not note and votes <= len(windows) / 2:
-        note = "its windows disagree"
-    start, end = ((windows.start[[0, -1]] + [0, windows.length]) / model.rate_hz).tolist()
-    label, agreement = UNKNOWN if note else nearest, votes / len(windows)
-    return Stretch(start, end, label, nearest, agreement, level, gap_db, note, reference, spectrum)
-
-
-def _verdict(model: Model, recording: Recording) -> Verdict:
-    prepared = model.prepare(recording)
-    if fault := sensor_fault(recording.signal):
-        return Verdict(
-            recording.name, UNKNOWN, None, 0.0, None, None, fault, f"the sensor is {fault}"
+def spells(stretches: tuple[Stretch, ...]) -> list[tuple[str, float, float]]:
+    """Neighbouring stretches with one verdict, joined: its name, start and end in seconds."""
+    found = []
+    for (label, sensor), group in groupby(stretches, key=lambda s: (s.label, s.sensor)):
+        run = list(group)
+        found.append(
+            (label if sensor == "ok" else f"sensor {sensor}", run[0].start_s, run[-1].end_s)
         )
-    windows = model.tiles(prepared)
-    count = min(len(windows), max(1, int(prepared.seconds / STRETCH_SECONDS)))
-    stretches = [_judge(model, windows[i]) for i in np.array_split(np.arange(len(windows)), count)]
-    label, share = Counter(s.label for s in stretches).most_common(1)[0]
-    loudest = max(stretches, key=lambda stretch: stretch.level)
-    if share <= count / 2 or (loudest.level > LOUDEST and loudest.label == UNKNOWN):
-        label = UNKNOWN  # no majority, or a loud spell that a majority must not hide
-    nearest = (
-        Counter(s.nearest for s in stretches).most_common(1)[0][0] if label == UNKNOWN else label
+    return found
+
+
+def _course(stretches: tuple[Stretch, ...]) -> str:
+    """How the verdict changed over time, in words; empty if it did not."""
+    (first, _, until_s), *later = spells(stretches)
+    if not later:
+        return ""
+    parts = [f"{first} until {until_s:.0f} s"]
+    parts += [f"{name} from {start_s:.0f} s" for name, start_s, _ in later[:_MOST_SPELLS]]
+    if rest := later[_MOST_SPELLS:]:
+        names = ", ".join(dict.fromkeys(name for name, _, _ in rest))
+        parts.append(f"then {len(rest)} more changes ({names})")
+    return ", ".join(parts)
+
+
+def _majority(stretches: list[Stretch]) -> str:
+    seconds: Counter[str] = Counter()
+    for stretch in stretches:
+        seconds[stretch.label] += round(stretch.end_s - stretch.start_s) or 1
+    label, most = seconds.most_common(1)[0]
+    return label if 2 * most > seconds.total() else UNKNOWN
+
+
+def _decide(hearing: Hearing, baseline: list[str]) -> tuple[str, list[Stretch]]:
+    """The label, and the stretches that gave it: the loudest of those that are not sound."""
+    overall = hearing.blocks.levels.db[:, OVERALL]
+    heard = [s for s in hearing.stretches if s.sensor == "ok"]
+    if troubled := [s for s in heard if s.label not in baseline]:
+        loudest = max(overall[s.blocks].max() for s in troubled)
+        deciding = [s for s in troubled if overall[s.blocks].max() > loudest - _AS_LOUD_DB]
+        label = _majority(deciding)
+        return label, [s for s in deciding if s.label == label] or deciding
+
+    # A gap in a sound recording is excused if it is the lesser part, ends, and is not loud.
+    unheard = ~hearing.working
+    loud = (hearing.comparison.rise > hearing.comparison.upper)[unheard, OVERALL].any()
+    if loud or unheard[-1] or 2 * unheard.sum() >= len(unheard):
+        return UNKNOWN, heard
+    return Counter(s.label for s in heard).most_common(1)[0][0], heard
+
+
+def _details(hearing: Hearing, deciding: list[Stretch], evidence: Evidence | None) -> Details:
+    comparison, overall = hearing.comparison, hearing.blocks.levels.db[:, OVERALL]
+    excess = np.where(hearing.working, comparison.excess.max(axis=1), np.inf)
+    reference_db = comparison.expected[excess.argmin(), OVERALL]
+    loudness = np.where(hearing.working, 10 ** ((overall - reference_db) / 20), np.nan)
+    worst = max(deciding, key=lambda stretch: excess[stretch.blocks].max())
+    return Details(hearing.blocks.times_s, loudness, comparison, worst, evidence)
+
+
+def _remarks(hearing: Hearing, details: Details, level: float) -> list[str]:
+    remarks = [details.worst.note]
+    loudest = float(np.nanmax(details.loudness))
+    if loudest >= 1.5 and details.comparison.excess[hearing.working].max() > 0:
+        remarks.append(f"up to {loudest:.1f} times the RMS of the sound machine")
+    if level < 1 / LOUDEST and not hearing.new_machine:
+        remarks.append("far quieter than learned: has it stopped? Check the mounting and the units")
+    if hearing.new_machine:
+        remarks.append("a machine that the model has not learned, so judged by its fault lines")
+    return remarks
+
+
+def verdict_on(model: Model, references: References, recording: Recording, channel: str) -> Verdict:
+    """Judge one recording. ``channel`` is the word by which its channel was chosen."""
+    evidence, notes = screened(recording, model.learner.transfers)
+    hearing = Hearing(model, references, recording, channel, evidence)
+    stretches = tuple(hearing.stretches)
+    sensor = next((s.sensor for s in stretches if s.sensor != "ok"), "ok")
+    unsound = [s for s in stretches if s.label not in references.baseline]
+    verdict = Verdict(
+        recording.name,
+        UNKNOWN,
+        nearest=None,
+        confidence=0.0,
+        level=None,
+        gap_db=None,
+        sensor=sensor,
+        note="; ".join([f"the sensor is {sensor}", *notes]),
+        stretches=stretches,
+        from_s=unsound[0].start_s if unsound else None,
+        channel=recording.channel or channel or None,
+        date=recording.taken,
+        specimen=recording.specimen,
     )
-    notes = [next((s.note for s in (loudest, *stretches) if s.note), "")] * (label == UNKNOWN)
-    if share < count:
-        shares = Counter(s.label for s in stretches).most_common()
-        notes.append(", ".join(f"{name} {n / count:.0%}" for name, n in shares) + " of the time")
-    level = float(np.sqrt(np.mean([s.level**2 for s in stretches])))
-    if level < 1 / LOUDEST:
-        notes.append("far quieter than learned: check the mounting and the units")
-    support = sum(s.agreement for s in stretches if s.label == label != UNKNOWN) / count
-    gap_db = float(np.median([s.gap_db for s in stretches]))
-    note = "; ".join(filter(None, notes))
-    return Verdict(
-        recording.name, label, nearest, support, level, gap_db, "ok", note, tuple(stretches)
+    if not hearing.working.any():
+        return verdict
+
+    label, deciding = _decide(hearing, references.baseline)
+    details = _details(hearing, deciding, evidence)
+    nearest = Counter(s.nearest for s in deciding).most_common(1)[0][0]
+    level = float(np.sqrt(np.mean([s.level**2 for s in deciding])))
+    remarks = [_course(stretches), *_remarks(hearing, details, level), *notes]
+    if channel and model.channels and channel not in model.channels:
+        remarks.append(f"the model learned the channel {', '.join(model.channels)}")
+    return replace(
+        verdict,
+        label=label,
+        nearest=nearest if label == UNKNOWN else label,
+        confidence=0.0 if label == UNKNOWN else float(np.mean([s.agreement for s in deciding])),
+        level=level,
+        gap_db=float(np.median([s.gap_db for s in deciding])),
+        note="; ".join(filter(None, remarks)),
+        alarm=label not in model.sound or sensor != "ok",
+        excess_db=float(hearing.comparison.excess[hearing.working].max()),
+        lines=evidence.label if evidence else None,
+        details=details,
     )
-
-
-def diagnose(
-    model: str | os.PathLike[str],
-    data: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    *,
-    rate_hz: float | None = None,
-    channel: str | None = None,
-    report: str | os.PathLike[str] | None = None,
-) -> list[Verdict]:
-    """A verdict for each recording in ``data``: files, folders or manifests.
-
-    With ``report``, also write a self-contained HTML page there. If any recording is bad, the
-    error lists every one.
-    """
-    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise FaultclError(f"The report is a web page: end its name in .html, not {report}.")
-    stored, problems, verdicts = Model.load(Path(model)), Problems(), []
-    for path in [data] if isinstance(data, str | os.PathLike) else data:
-        try:
-            entries = list_entries(path)
-        except FaultclError as error:
-            entries = []
-            problems.add(path, error)
-        for entry in entries:
-            try:
-                verdicts.append(_verdict(stored, entry.read(rate_hz, channel)))
-            except (FaultclError, OSError) as error:
-                problems.add(entry.path, error)
-    problems.report("Nothing was diagnosed.")
-    if report is not None:
-        from faultcl_lib.diagnosis.report import write_report
-
-        write_report(Path(report), stored, verdicts)
-    return verdicts
