@@ -8,7 +8,7 @@ import pytest
 
 from faultcl_lib import outputs
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments import sweeps
+from faultcl_lib.experiments import cache, sweeps
 from faultcl_lib.experiments.results_file import read_runs
 from faultcl_lib.storage import book_sources
 
@@ -100,7 +100,7 @@ def test_a_rerun_that_is_smaller_fails_or_is_stopped_keeps_every_run(study, tmp_
 def test_stale_runs_stay_apart_until_all_are_made_again(study, tmp_path, monkeypatch, capsys):
     study("seeds = [0, 1]\nsnr_db = [5]")
     before = contents(tmp_path)
-    monkeypatch.setattr(sweeps, "versions", lambda: {"numpy": "newer"})
+    monkeypatch.setattr(cache, "versions", lambda: {"numpy": "newer"})
     for smaller in ("seeds = [0]\nsnr_db = [5]", "seeds = [0, 1]"):
         with pytest.raises(FaultclError, match="runs of other code or data"):
             study(smaller)

@@ -16,6 +16,7 @@ from faultcl_lib.experiments.ledger.published import published_runs
 from faultcl_lib.experiments.plan import read_plan
 from faultcl_lib.experiments.run import run
 from faultcl_lib.experiments.settings import Settings
+from faultcl_lib.experiments.sweep_files import given_and_used
 from faultcl_lib.storage import book_sources
 
 pytestmark = pytest.mark.usefixtures("fresh_cache")
@@ -64,8 +65,9 @@ def test_random_search_is_repeatable_and_within_its_bounds(plan):
     search = (
         "[random]\nbatch_size = [10, 50]\nlearning_rate = {low = 1e-4, high = 1e-2, log = true}"
     )
-    jobs = read_plan(plan("draws = 20", search))
-    assert jobs == read_plan(plan("draws = 20", search))
+    file = plan('draws = 20\nvariants = [{method = "mcil"}]', search)
+    jobs = read_plan(file)
+    assert jobs == read_plan(file)
     assert {job.settings.batch_size for job in jobs} == {10, 50}
     rates = sorted(job.settings.learning_rate for job in jobs)
     assert 1e-4 <= rates[0] < 5e-4 < 2e-3 < rates[-1] <= 1e-2
@@ -75,7 +77,7 @@ def test_random_search_is_repeatable_and_within_its_bounds(plan):
     ("top", "bottom", "reason"),
     [
         ("seds = [1]", "", "Did you mean 'seeds'"),
-        ("", "[grid]\nexemplar = [1]", "Did you mean 'exemplars'"),
+        ("", "[grid]\nphase = [1]", "Did you mean 'phases'"),
         ("", "[grid]\nepochs = []", "0 runs"),
         ("draws = 99999", "", "99999 runs"),
         ("", "seed = 3", "List the seeds"),
@@ -130,7 +132,7 @@ def test_a_cluster_gives_the_local_results_and_survives_losing_a_worker(plan, tm
 def test_published_runs_are_those_of_the_committed_files(file):
     planned = [job.given for job in read_plan(file)]
     for published in published_runs(file.stem):
-        assert published["given"] in planned
+        assert given_and_used(published) in planned
         assert len(published["commit"]) == 40
 
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from faultcl_lib.experiments.results_file import read_runs
-from faultcl_lib.experiments.workers import Died, Processes
+from faultcl_lib.experiments.workers import Processes
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
@@ -28,7 +28,7 @@ def test_a_killed_worker_costs_one_more_try_and_spares_the_other_runs(tmp_path):
 
     with closing(Processes(2, threads=1)) as workers:
         answers = dict(workers.answers((n, partial(call, n)) for n in range(5)))
-    assert isinstance(answers.pop(1), Died)
+    assert "killed each time" in str(answers.pop(1))
     assert answers == {0: 0, 2: 2, 3: 3, 4: 4}
     assert [(tmp_path / str(n)).read_text() for n in range(5)] == ["x", "xx", "xx", "x", "x"]
 

@@ -13,6 +13,7 @@ from faultcl_lib.experiments.cache import code_digest, versions
 from faultcl_lib.storage import PACKAGE
 
 
+@cache
 def _commit() -> str | None:
     if not (PACKAGE.parent / ".git").exists() or not shutil.which("git"):
         return None
@@ -33,7 +34,6 @@ def hardware() -> str:
     return f"{processor}, {cpu_count()} cores, {platform.system()}"
 
 
-@cache
 def provenance() -> dict[str, Any]:
     """This process's code and machine, as JSON."""
     return {

@@ -6,8 +6,11 @@ made again, the new ones go to ``NAME.partial.json`` and ``NAME.partial.csv``.
 """
 
 import json
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments.results_file import (
@@ -18,10 +21,13 @@ from faultcl_lib.experiments.results_file import (
     results_text,
     table_row,
 )
+from faultcl_lib.experiments.settings import unused_settings
 from faultcl_lib.outputs import OutputFile
 from faultcl_lib.tables import csv_text
 
 PARTIAL = ".partial"
+_SAVE_EVERY_S = 10
+_SAVING_SHARE = 0.02  # of the time, at most, however large the files grow
 
 
 class _Pair:
@@ -52,23 +58,36 @@ class _Pair:
             output.path.unlink(missing_ok=True)
 
 
+def given_and_used(run: Run) -> dict[str, Any]:
+    """What a run was given and used. Those of faultcl 0.1 also list what they did not use."""
+    changes = dict(run["given"])
+    if "inputs_checksum" in run:
+        return changes
+    unused: Iterable[str] = ()
+    with suppress(FaultclError):  # its data or a setting is gone
+        del changes["dataset"]
+        unused = unused_settings(changes.pop("method"), run["settings"]["dataset"], changes)
+    return {name: value for name, value in run["given"].items() if name not in unused}
+
+
 def _identities(run: Run) -> list[str]:
     """What a run is known by, the surest first. Settings may be renamed by a later release, and
     two of a user's functions may have one name."""
-    ways = (["settings", "inputs_checksum"], ["settings"], ["given"])
-    return [json.dumps([run["name"], *map(run.get, way)], sort_keys=True) for way in ways]
+    ways = ([run["settings"], run.get("inputs_checksum")], run["settings"], given_and_used(run))
+    return [json.dumps([run["name"], way], sort_keys=True) for way in ways]
 
 
 class SweepFiles:
     """Making one checks that the sweep may write there.
 
     ``planned`` has each run's ``name``, ``given``, ``settings``, ``inputs_checksum`` and
-    ``noisy_accuracy``, whose values are not read. ``done`` are those that are cached.
+    ``noisy_accuracy``, whose values are not read. ``cached`` are done, by their place in that list.
     """
 
-    def __init__(self, stem: Path, planned: list[Run], done: list[Run]) -> None:
-        self._main = _Pair(stem, done)
-        self._partial = _Pair(Path(f"{stem}{PARTIAL}"), done)
+    def __init__(self, stem: Path, planned: list[Run], cached: Mapping[int, Run]) -> None:
+        self._main = _Pair(stem, cached.values())
+        self._partial = _Pair(Path(f"{stem}{PARTIAL}"), cached.values())
+        self._done, self._next_save = dict(cached), 0.0
         self._inputs = {run["inputs_checksum"] for run in planned}
         self._numbers: dict[str, list[int]] = {}
         for number, run in enumerate(planned):
@@ -108,10 +127,24 @@ class SweepFiles:
             return True
         return not run["noisy_accuracy"].keys() <= self._planned[number]["noisy_accuracy"].keys()
 
-    def save(self, done: Mapping[int, Run]) -> str:
-        """Write the runs that are done or have failed, by their place in the plan. Returns what
-        the user should know of earlier runs, if anything."""
-        fresh = {number: run for number, run in done.items() if "error" not in run}
+    def add(self, number: int, run: Run) -> None:
+        """Note a run that is done or has failed, and save if it is time to."""
+        self._done[number] = run
+        began = time.monotonic()
+        if began >= self._next_save:
+            with suppress(FaultclError, PermissionError):  # open in Excel, perhaps: try again later
+                self.save()
+            self._next_save = began + max(_SAVE_EVERY_S, (time.monotonic() - began) / _SAVING_SHARE)
+
+    def save(self) -> str:
+        """Write the files. Returns what the user should know of earlier runs, if anything."""
+        if not self._done:
+            return ""
+        fresh = {
+            number: run | {"inputs_checksum": self._planned[number]["inputs_checksum"]}
+            for number, run in self._done.items()
+            if "error" not in run
+        }
         earlier = self._numbered(self._main.read())
         waiting = [n for n, run in earlier.items() if self._is_stale(n, run) and n not in fresh]
         pair = self._partial if waiting else self._main
@@ -122,7 +155,7 @@ class SweepFiles:
         for number in kept.keys() & fresh.keys():
             levels = kept[number]["noisy_accuracy"] | fresh[number]["noisy_accuracy"]
             fresh[number] = fresh[number] | {"noisy_accuracy": levels}
-        runs = dict(done) | kept | fresh
+        runs = self._done | kept | fresh
         pair.write([runs[number] for number in sorted(runs)])
         if waiting:
             return (

@@ -3,9 +3,8 @@
 import os
 import sys
 import threading
-import time
-from collections.abc import Generator
-from contextlib import closing, suppress
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,20 +14,18 @@ from tqdm import tqdm
 
 from faultcl_lib.data.catalogue import fingerprint
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.cache import code_digest, versions
+from faultcl_lib.experiments.cache import code_digest, origin
 from faultcl_lib.experiments.estimate import estimate_seconds
 from faultcl_lib.experiments.failures import explained
 from faultcl_lib.experiments.plan import Job, read_plan
 from faultcl_lib.experiments.provenance import provenance
-from faultcl_lib.experiments.results_file import FORMAT, Run, table_row  # noqa: F401
-from faultcl_lib.experiments.run import Result, cached_result, keep_result, run
+from faultcl_lib.experiments.results_file import Run, table_row
+from faultcl_lib.experiments.run import Result, cached_result, keep_result, result_entry, run
 from faultcl_lib.experiments.sweep_files import SweepFiles
-from faultcl_lib.experiments.workers import Died, orderly_termination, start_workers
-from faultcl_lib.storage import digest
+from faultcl_lib.experiments.workers import orderly_termination, start_workers
 
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share PyTorch's random state
-_SAVE_EVERY_S = 10
-_SAVING_SHARE = 0.02  # of the time, at most, however large the files grow
+_Answer = tuple[dict[str, Any], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -54,32 +51,41 @@ class Outcome:
 
 def _planned(job: Job) -> Run:
     """What is known of a run before it is made."""
-    data = [fingerprint(job.settings.dataset), fingerprint(job.settings.test_dataset)]
     return {
         "name": job.name,
         "given": job.given,
         "settings": job.settings.model_dump(mode="json"),
-        "inputs_checksum": digest([code_digest(), versions(), data]),
+        "inputs_checksum": origin(job.settings),
         "noisy_accuracy": dict.fromkeys(job.snr_db),
     }
 
 
-def _attempt(job: Job, code: str) -> Outcome:
+def _data(job: Job) -> list[str]:
+    return [fingerprint(job.settings.dataset), fingerprint(job.settings.test_dataset)]
+
+
+def _attempt(job: Job, code: str) -> _Answer | FaultclError:
+    """The result's fields and what made it, or why there is none. A worker sends back nothing of
+    the user's classes, which could not be found again by their names."""
+    if code != code_digest():
+        return FaultclError(
+            "The faultcl that would make this run differs from the sweep's. Install the same on "
+            "every worker, and restart Python after editing it."
+        )
     try:
-        if code != code_digest():
-            raise FaultclError("This worker's faultcl differs from the sweep's. Install the same.")
         with _ONE_AT_A_TIME:
-            return Outcome(job, run(job.settings, job.snr_db), provenance())
+            return run(job.settings, job.snr_db).model_dump(exclude={"settings"}), provenance()
     except Exception as error:  # one failed run must spare the others
-        return Outcome(job, None, {}, explained(error) or repr(error))
+        return FaultclError(explained(error) or repr(error))
 
 
 def _make(
     todo: dict[int, Job], jobs: int | None, scheduler: str | None
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Make the runs, and give each as it finishes."""
+    code, data = code_digest(), {i: _data(job) for i, job in todo.items()}
     threads = max(job.settings.threads for job in todo.values())
-    with closing(start_workers(jobs, scheduler, threads)) as workers:
+    with orderly_termination(), closing(start_workers(jobs, scheduler, threads)) as workers:
         seconds = estimate_seconds(job.settings for job in todo.values())
         at_once = min(workers.count, len(todo))
         print(
@@ -87,56 +93,66 @@ def _make(
             "time; less where runs share work.",
             file=sys.stderr,
         )
-        calls = ((i, partial(_attempt, job, code_digest())) for i, job in todo.items())
+        calls = ((i, partial(_attempt, job, code)) for i, job in todo.items())
         for i, answer in tqdm(workers.answers(calls), total=len(todo), unit="run"):
-            if isinstance(answer, Died):
-                answer = Outcome(todo[i], None, {}, str(answer))
-            if answer.result:
-                keep_result(answer.result)  # a worker's cache need not be ours
-            yield i, answer
+            job = todo[i]
+            if isinstance(answer, BaseException):
+                yield i, Outcome(job, None, {}, explained(answer) or repr(answer))
+            elif _data(job) != data[i]:
+                yield i, Outcome(job, None, {}, "Its recordings changed during the sweep.")
+            else:
+                fields, made_by = answer
+                yield i, Outcome(job, Result(**fields, settings=job.settings), made_by)
 
 
 def sweep(
-    file: str | os.PathLike[str],
+    file: str | os.PathLike[str] | Mapping[str, Any],
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | os.PathLike[str] | None = None,
+    name: str | None = None,
 ) -> list[Outcome]:
     """Make the runs of a sweep file that the cache does not have.
 
-    The results go to ``<name>.csv`` and ``<name>.json`` in ``out``: by default, beside the file.
+    In place of the file, give a mapping with its keys. That may hold your own learner class,
+    network function or list of recordings.
+
+    The results go to ``<name>.csv`` and ``<name>.json`` in the folder ``out``: by default, beside
+    the file and under its name. A mapping's are written only if ``out`` or ``name`` is given.
+
+    >>> settings = {"method": "spectral", "dataset": "simulated", "profile": "tiny"}
+    >>> outcomes = sweep({"seeds": [3, 4], "settings": settings}, jobs=1)
+    >>> [outcome.row()["seed"] for outcome in outcomes]
+    [3, 4]
     """
     if jobs and scheduler:
         raise FaultclError("Give either jobs or a scheduler, not both.")
-    path = Path(file)
-    plan = read_plan(path)
+    if isinstance(file, Mapping):
+        plan = read_plan(file)
+        stem = Path(out or ".", name or "sweep") if out or name else None
+    else:
+        plan = read_plan(Path(file))
+        stem = Path(out or Path(file).parent, name or Path(file).stem)
     planned = [_planned(job) for job in plan]
-    outcomes: dict[int, Outcome] = {}
-    records: dict[int, Run] = {}
-
-    def note(i: int, outcome: Outcome) -> None:
-        outcomes[i] = outcome
-        records[i] = outcome.record() | {"inputs_checksum": planned[i]["inputs_checksum"]}
-
+    entries, outcomes, made_by = [], {}, provenance()
     for i, job in enumerate(plan):
-        if result := cached_result(job.settings, job.snr_db):
-            note(i, Outcome(job, result, provenance()))
-    files = SweepFiles(Path(out or path.parent, path.stem), planned, list(records.values()))
-    todo = {i: job for i, job in enumerate(plan) if i not in outcomes}
-    print(f"{len(plan)} runs, {len(outcomes)} of them cached.", file=sys.stderr)
-    next_save = 0.0
+        entries.append(result_entry(job.settings, job.snr_db, planned[i]["inputs_checksum"]))
+        if result := cached_result(job.settings, entries[i]):
+            outcomes[i] = Outcome(job, result, made_by)
+    cached = {i: outcome.record() for i, outcome in outcomes.items()}
+    files = SweepFiles(stem, planned, cached) if stem else None
+    print(f"{len(plan)} runs, {len(cached)} of them cached.", file=sys.stderr)
     try:
-        if todo:
-            with orderly_termination(), closing(_make(todo, jobs, scheduler)) as finished:
+        if todo := {i: job for i, job in enumerate(plan) if i not in cached}:
+            with closing(_make(todo, jobs, scheduler)) as finished:
                 for i, outcome in finished:
-                    note(i, outcome)
-                    if (began := time.monotonic()) >= next_save:
-                        with suppress(FaultclError, PermissionError):  # open in Excel, for now
-                            files.save(records)
-                        cost = time.monotonic() - began
-                        next_save = began + max(_SAVE_EVERY_S, cost / _SAVING_SHARE)
+                    outcomes[i] = outcome
+                    if files:
+                        files.add(i, outcome.record())
+                    if outcome.result:
+                        keep_result(outcome.result, entries[i])  # a worker's cache need not be ours
     finally:
-        if records and (remark := files.save(records)):
+        if files and (remark := files.save()):
             print(remark, file=sys.stderr)
     return [outcomes[i] for i in sorted(outcomes)]

@@ -1,7 +1,8 @@
 """Where a sweep's runs are made: in this process, in others on this machine, or on a cluster.
 
 Each kind of workers has a ``count`` of runs that go at once, and gives the answers to numbered
-calls as they finish. A call whose worker dies again and again is answered with `Died`.
+calls as they finish. A call that could not be made, as when its worker dies again and again, is
+answered with an exception.
 """
 
 import itertools
@@ -19,6 +20,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from tqdm import tqdm
 
 from faultcl_lib.errors import FaultclError
+from faultcl_lib.experiments.packing import packed
 
 Calls = Iterable[tuple[int, Callable[[], Any]]]
 Answers = Iterator[tuple[int, Any]]
@@ -26,11 +28,10 @@ _TRIES = 2
 _THREAD_LIMITS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 
 
-class Died(FaultclError):
-    """In place of the answer to a call whose worker did not live to give it."""
-
-    def __init__(self) -> None:
-        super().__init__("Its worker was killed each time, most likely for lack of memory.")
+def _answer(future: Future, death: type[Exception]) -> Any:
+    if isinstance(future.exception(), death):
+        return FaultclError("Its worker was killed each time, most likely for lack of memory.")
+    return future.exception() or future.result()
 
 
 class Workers:
@@ -77,10 +78,10 @@ class Processes(Workers):
 
         def start(slot: int, number: int, call: Callable[[], Any], tries: int = 1) -> None:
             try:
-                future = self._pools[slot].submit(call)
+                future = self._pools[slot].submit(packed(call))
             except BrokenExecutor:
                 self._pools[slot] = self._new_pool()
-                future = self._pools[slot].submit(call)
+                future = self._pools[slot].submit(packed(call))
             running[future] = slot, number, call, tries
 
         for slot, (number, call) in enumerate(itertools.islice(calls, self.count)):
@@ -88,13 +89,12 @@ class Processes(Workers):
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 slot, number, call, tries = running.pop(future)
-                died = isinstance(future.exception(), BrokenExecutor)
-                if died and tries < _TRIES:
+                if isinstance(future.exception(), BrokenExecutor) and tries < _TRIES:
                     start(slot, number, call, tries + 1)
                     continue
                 if following := next(calls, None):
                     start(slot, *following)
-                yield number, Died() if died else future.result()
+                yield number, _answer(future, BrokenExecutor)
 
     def close(self) -> None:
         for pool in self._pools:
@@ -126,13 +126,12 @@ class Cluster(Workers):
             # Only a few calls wait at a time, as each may hold recordings. Workers come and go.
             room = 2 * max(1, sum(self._client.nthreads().values())) - len(running)
             for number, call in itertools.islice(calls, max(0, room)):
-                running[executor.submit(call)] = number
+                running[executor.submit(packed(call))] = number
             if not running:
                 return
             for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
                 if not future.cancelled():
-                    died = isinstance(future.exception(), KilledWorker)
-                    yield running.pop(future), Died() if died else future.result()
+                    yield running.pop(future), _answer(future, KilledWorker)
 
     def close(self) -> None:
         self._client.close()
@@ -142,7 +141,7 @@ def start_workers(jobs: int | None, scheduler: str | None, threads: int) -> Work
     """A cluster's workers, or ``jobs`` here: by default, one for each ``threads`` cores."""
     if scheduler:
         return Cluster(scheduler)
-    count = jobs or max(1, joblib.cpu_count() // threads)
+    count = joblib.effective_n_jobs(jobs) if jobs else max(1, joblib.cpu_count() // threads)
     return Processes(count, threads) if count > 1 else Workers()
 
 

@@ -1,24 +1,17 @@
 """The runs in ``book/results``, which `faultcl sweep` wrote from ``book/sweeps``."""
 
-import json
 from typing import Any
 
 import pandas as pd
 
-from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.sweeps import FORMAT
+from faultcl_lib.experiments.results_file import read_runs
 from faultcl_lib.storage import book_sources
 
 
 def published_runs(sweep: str) -> list[dict[str, Any]]:
     """A sweep's runs as they were written; none, if it has not been run."""
     path = book_sources() / "book" / "results" / f"{sweep}.json"
-    if not path.exists():
-        return []
-    content = json.loads(path.read_text("utf-8"))
-    if content["format"] > FORMAT:
-        raise FaultclError(f"{path} has format {content['format']}, from a newer faultcl.")
-    return content["runs"]
+    return read_runs(path) if path.exists() else []
 
 
 def published(sweep: str, **where: Any) -> pd.DataFrame:
