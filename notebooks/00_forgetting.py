@@ -207,7 +207,7 @@ book.show(
 # %% tags=["prose"]
 on_first = [pair[0] for pair in accuracies]
 before, later = on_first[steps // 5 - 1], on_first[steps // 5 :]
-halved = [5 * i for i, value in enumerate(later, start=1) if value < before / 2]
+halved = [5 * i for i, value in enumerate(later, start=1) if value <= before / 2]
 speed = f" Half of it was gone within {halved[0]} steps." if halved else ""
 say(
     "Follow the solid line in the lower panel. At the end of its own training, the network had "
@@ -276,8 +276,8 @@ say(
 # [accuracy matrix](../book/glossary.md#accuracy-matrix), in which $R_{ij}$ is the accuracy on task $j$
 # after learning task $i$.
 #
-# The library's `experiment` does that for a whole stream. We give it three methods, all on one network,
-# which is larger than ours:
+# The library's `experiment` does that for a whole stream. We give it three methods. They use the same
+# network, a larger one than ours, and each has its own training settings:
 #
 # - `finetune` is the loop above: go on training, and keep nothing. It is the *lower bound*, which any
 #   remedy should beat.
@@ -342,7 +342,7 @@ say(
 # Notice how flattering that can be. A model that knows only the newest task still gets credit for it,
 # and with few tasks the newest is a large share of the whole.
 #
-# **Backward transfer.** The second number measures the loss itself. For each task but the last, take its
+# **Backward transfer.** The second number measures the forgetting itself. For each task but the last, take its
 # accuracy at the end, and subtract what it had when it was new. With $T$ tasks, the mean of those changes
 # is the [backward transfer](../book/glossary.md#backward-transfer):
 #
@@ -523,8 +523,8 @@ elif among - chance > (before - chance) / 2:
     )
 else:
     finding = (
-        "So the old labels are not just outvoted. The second task has also changed the weights "
-        "that told them apart, and lifting their scores would not bring them back."
+        "So the old labels are not just outvoted. Their scores are in the wrong order among "
+        "themselves too, so lifting them all by one amount would not bring the task back."
     )
 say(
     f"Among the old labels alone it has {among:.0f}%, where it once had {before:.0f}% and guessing "

@@ -1,6 +1,9 @@
 """Figures of accuracies."""
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,48 +13,56 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 
 from faultcl_lib.experiments.result import Result
-from faultcl_lib.plots.style import figure, legend_below, looks
+from faultcl_lib.plots.style import WIDTH_INCHES, figure, legend_below, looks
+
+_CELL_INCHES = 0.36  # room for "100"
+_MOST_NUMBERED = 12
 
 
-def _heatmap(ax: Any, table: np.ndarray, columns: Sequence[Any], rows: Sequence[Any]) -> None:
-    sns.heatmap(
-        pd.DataFrame(table, rows, columns),
-        ax=ax,
-        vmin=0,
-        vmax=100,
-        cmap="Blues",
-        cbar=False,
-        square=True,
-        annot=len(table) <= 16,
-        fmt=".0f",
-        linewidths=0.5,
-    )
-    ax.tick_params(axis="y", rotation=0)
+def _heatmaps(tables: Mapping[str, np.ndarray], x: str, y: str) -> Figure:
+    """Square tables of percentages, side by side while their numbers fit, and else stacked."""
+    size = max(map(len, tables.values()))
+    side = 0.25 + _CELL_INCHES * min(size, _MOST_NUMBERED)
+    across = min(len(tables), max(1, int((WIDTH_INCHES - 0.4) / side)))
+    down = math.ceil(len(tables) / across)
+    fig, axes = figure(down, across, 0.4 + down * (max(side, 1.4) + 0.3), squeeze=False)
+    for ax in axes.flat[len(tables) :]:
+        ax.remove()
+    for ax, (name, table) in zip(axes.flat, tables.items(), strict=False):
+        numbers = range(1, len(table) + 1)
+        sns.heatmap(
+            pd.DataFrame(table, numbers, numbers),
+            ax=ax,
+            vmin=0,
+            vmax=100,
+            cmap="Blues",
+            square=True,
+            annot=size <= _MOST_NUMBERED,
+            cbar=size > _MOST_NUMBERED,
+            fmt=".0f",
+            linewidths=0.5,
+        )
+        ax.tick_params(axis="y", rotation=0)
+        ax.set_title(name)
+    fig.supxlabel(x)
+    for ax in axes[:, 0]:
+        ax.set_ylabel(y)
+    return fig
 
 
 def accuracy_matrices(results: Mapping[str, Result]) -> Figure:
-    """Accuracy matrices side by side: a row for each stage of the model, a column for each task."""
-    count = len(next(iter(results.values())).tasks)
-    fig, axes = figure(1, len(results), min(3.6, 1.8 + 0.35 * count), squeeze=False)
-    for ax, (name, result) in zip(axes[0], results.items(), strict=True):
-        numbers = range(1, len(result.tasks) + 1)
-        _heatmap(ax, np.array(result.accuracy_matrix, float), numbers, numbers)
-        ax.set(title=name, xlabel="Tested on task")
-    axes[0, 0].set_ylabel("After learning task")
-    return fig
+    """Accuracy matrices: a row for each stage of the model, and a column for each task."""
+    tables = {name: np.array(result.accuracy_matrix, float) for name, result in results.items()}
+    return _heatmaps(tables, "Tested on task", "After task")
 
 
 def confusions(results: Mapping[str, Result]) -> Figure:
     """For each true label, the percentage given each answer; labels in the order learned."""
-    fig, axes = figure(1, len(results), 3.6, squeeze=False)
-    for ax, (name, result) in zip(axes[0], results.items(), strict=True):
-        counts, numbers = np.array(result.confusion), range(1, len(result.labels) + 1)
-        _heatmap(
-            ax, 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), numbers, numbers
-        )
-        ax.set(title=name, xlabel="Answer (last = newest)")
-    axes[0, 0].set_ylabel("True label")
-    return fig
+    tables = {}
+    for name, result in results.items():
+        counts = np.array(result.confusion)
+        tables[name] = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return _heatmaps(tables, "Answer (last = newest)", "True label")
 
 
 def lines(
@@ -59,6 +70,7 @@ def lines(
 ) -> Figure:
     """One line a series: values by x, or a list counted from 1. ``axis`` goes to ``set``."""
     fig, ax = figure(height=3.2 + 0.22 * (len(series) // 2))
+    dashes: dict[str, Any] = defaultdict(lambda: cycle(["-", "--", ":", "-."]))  # by colour
     for name, look in looks(list(series)).items():
         values = series[name]
         points = values if isinstance(values, Mapping) else dict(enumerate(values, start=1))
@@ -66,6 +78,7 @@ def lines(
             list(points),
             list(points.values()),
             label=name,
+            linestyle=next(dashes[look["color"]]),
             ms=5,
             markevery=1 + len(points) // 25,
             **look,

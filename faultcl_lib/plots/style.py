@@ -93,8 +93,12 @@ def looks(names: Any) -> dict[Any, dict[str, Any]]:
 
 
 def legend_below(fig: Figure, ax: Any, columns: int = 3) -> None:
-    """One legend under the whole figure, from one of its axes."""
-    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
+    """One legend under the whole figure, from one of its axes, in as many columns as fit."""
+    entries = ax.get_legend_handles_labels()
+    legend = fig.legend(*entries, loc="outside lower center", ncols=columns)
+    if columns > 1 and legend.get_window_extent().width > fig.bbox.width:
+        legend.remove()
+        legend_below(fig, ax, columns - 1)
 
 
 def as_image(fig: Figure, alt: str, dpi: int = _DPI) -> str:

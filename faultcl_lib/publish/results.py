@@ -50,8 +50,9 @@ class Published:
             if across:
                 order = [rows.index.droplevel(-1).unique(), rows.index.unique(-1)]
                 rows = rows.iloc[:, 0].unstack().reindex(index=order[0], columns=order[1])
-            several = self.runs["seed"].nunique() > 1
-            table(rows, self.caption(caption + " Mean ± standard deviation." * several))
+            if self.runs["seed"].nunique() > 1:
+                caption += " Mean ± standard deviation."
+            table(rows, self.caption(caption))
 
     def show(self, draw: Callable[[pd.DataFrame], Figure], caption: str, alt: str) -> None:
         """Draw a figure of the runs."""

@@ -51,6 +51,8 @@ def _for_the_web(name: str, executed: NotebookNode) -> NotebookNode:
                 cell.metadata.tags.append("remove-input")
             elif tagged(cell, "figure"):
                 _fold(cell, "hide-input", "code")
+            elif "= Chapter(" in cell.source:
+                _fold(cell, "hide-input", "imports")
     if name.startswith("notebooks/"):
         seconds = notebook.metadata["faultcl"]["seconds"]
         note = f"*Run time in this build: {seconds:.0f} s, with runs shared between chapters.*"
