@@ -110,7 +110,6 @@ def test_one_simulated_recording_or_dataset_makes_the_whole_simulated(plant):
 
 def test_an_experiment_on_recordings_is_cached_by_their_samples(fresh_cache):
     given = [simulate(location, seconds=1) for location in ("healthy", "inner", "outer")]
-    given[0] = replace(given[0], simulated=True)
     first = experiment("spectral", given, profile="tiny")
     assert (first.data, first.final_accuracy) == ("simulated", 100)
     assert experiment("spectral", given, profile="tiny") == first  # to the last timing
