@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import torch
-from faultcl_lib.learners._neural import build_network
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.flop_counter import FlopCounterMode
@@ -15,6 +14,7 @@ from benchmarks.timing import Row, interleaved, limit_row, ratio_row, seconds
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.experiments.settings import make_settings
 from faultcl_lib.learners import make_learner
+from faultcl_lib.learners._neural import build_network
 from faultcl_lib.memory.quantiser import ProductQuantiser
 
 _SIDE = 1024

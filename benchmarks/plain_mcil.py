@@ -2,13 +2,13 @@
 
 import numpy as np
 import torch
-from faultcl_lib.memory.herding import herd
 from torch.nn import functional as F
 
 from benchmarks.plain import SincNet
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.data.windows import Windows, standardise
 from faultcl_lib.experiments.settings import Settings
+from faultcl_lib.memory.herding import herd
 
 
 def as_arrays(windows: Windows, labels: list[str]) -> tuple[np.ndarray, np.ndarray]:

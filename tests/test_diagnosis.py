@@ -133,7 +133,7 @@ def test_all_bad_files_are_reported_at_once_and_the_model_is_untouched(
         "short.wav: it is too short",
         "nan.wav: 24000 samples",
         "empty.csv: it is empty",
-        "xyz: its type",
+        "letter.xyz: it holds no",
     ]
     for command in ("learn", "diagnose"):
         done = cli(command, model, tmp_path / "bad")

@@ -15,9 +15,9 @@ from faultcl_lib.features.screening import FAULTS
 from faultcl_lib.plots.style import as_html
 
 MOST_DRAWN = 100
-_FIRST_ROWS = 12  # of what needs attention; more would push the trend out of sight
+_FIRST_ROWS = 10  # of what needs attention; more would push the trend out of sight
 _FEW = 5  # recordings, so few that the sound ones are drawn too
-_COLUMNS = {"Recording": 5, "Date": 3, "Verdict": 3, "What changed": 8}
+_COLUMNS = {"Recording": 5, "Date": 4, "Verdict": 4, "What changed": 10}
 _RULE = (
     "A recording is sound only if, second by second, each band stays within the limits that were "
     "learned, its spectrum is near a learned one, and it shows no fault lines. A fault is named if "

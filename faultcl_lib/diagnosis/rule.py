@@ -82,8 +82,12 @@ class Hearing:
         """The nearest label of each window; empty where the sensor is at fault."""
         heard = np.repeat(self.working, np.diff(self.blocks.edges))
         votes = np.full(len(heard), "", object)
-        if heard.any():
-            votes[heard] = self._model.learner.classify(self.blocks.windows[heard]).tolist()
+        learner = self._model.learner
+        if len(learner.labels) == 1:
+            learner.check(self.blocks.windows[:1])
+            votes[heard] = learner.labels[0]
+        elif heard.any():
+            votes[heard] = learner.classify(self.blocks.windows[heard]).tolist()
         return votes
 
     def _samples(self, blocks: slice) -> np.ndarray:
