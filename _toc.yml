@@ -38,6 +38,7 @@ parts:
       - file: book/files
       - file: book/diagnosis
       - file: book/speed
+      - file: book/own
       - file: book/instructors
       - file: book/contributing
       - file: book/glossary

@@ -4,14 +4,13 @@ import torch
 from scipy.signal import firwin
 
 from benchmarks import plain
-from faultcl_lib.learners import LearnerSettings
-from faultcl_lib.learners._neural import build_network
+from faultcl_lib import TrainingSettings, make_network
 from faultcl_lib.models.sincnet import SHORTEST_WINDOW, SincConv
 
 
 def network(name, classes=3, **settings):
     torch.manual_seed(0)
-    built = build_network(LearnerSettings(network=name, **settings))
+    built = make_network(TrainingSettings(network=name, **settings)).train()
     built.head.grow(classes)
     return built
 

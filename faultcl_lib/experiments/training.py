@@ -62,6 +62,7 @@ def _learn(learner: Learner, stream: Stream, share: bool) -> float:
     if not learner.continual:
         windows = stream.windows("train", learner.task + 1)
     if share and learner.task == 0 and vars(type(learner)).get("shares_first_task"):
+        learner.check(windows)
         meta, arrays = _plain_first_task(learner, windows)
         began = time.perf_counter() - meta["seconds"]
         learner.adopt(windows, meta, arrays)

@@ -6,7 +6,8 @@ from typing import Any
 from faultcl_lib.data.settings import Options
 from faultcl_lib.errors import FaultclError, require, validated
 from faultcl_lib.learners.base import UNKNOWN, Learner, Prediction
-from faultcl_lib.learners.outside import Supplied, resolve
+from faultcl_lib.learners.outside import resolve
+from faultcl_lib.learners.settings import LearnerSettings
 
 __all__ = ["METHODS", "UNKNOWN", "Learner", "Prediction", "find_method", "make_learner"]
 
@@ -41,17 +42,13 @@ def find_method(method: str | type[Learner]) -> type[Learner]:
 
 
 def make_learner(settings: Options | str | type[Learner], **changes: Any) -> Learner:
-    """A learner that knows nothing yet, from an experiment's settings or from a method.
+    """A learner that knows nothing yet, from a method, or from a run's or a learner's settings.
 
     >>> make_learner("spectral", augment_snr_db=[5]).settings.augment_snr_db
     (5.0,)
     """
     if not isinstance(settings, Options):
         return find_method(settings)(**changes)
-    values = dict(settings)
-    method = find_method(values["method"])
-    own = {name: values[name] for name in method.Settings.model_fields if name in values}
-    for name, value in own.items():
-        if isinstance(value, Supplied) and name != "network":  # such as a user's loss function
-            own[name] = value.value
-    return method(validated(method.Settings, own | changes))
+    known: Any = settings
+    method = known._method if isinstance(settings, LearnerSettings) else find_method(known.method)
+    return method(validated(method.Settings, method.Settings.among(settings) | changes))

@@ -10,8 +10,9 @@ from typing import Any, ClassVar, Self
 import cloudpickle
 import numpy as np
 
+from faultcl_lib.data.settings import Options
 from faultcl_lib.data.windows import Windows
-from faultcl_lib.errors import FaultclError
+from faultcl_lib.errors import FaultclError, validated
 from faultcl_lib.learners.outside import supplied
 from faultcl_lib.learners.settings import LearnerSettings
 from faultcl_lib.storage import Arrays
@@ -72,10 +73,12 @@ class Learner:
     """True if the first task is exactly `finetune`'s followed by `remember`, so that cached runs
     may share its training. A subclass does not inherit this: it has to say so itself."""
 
-    def __init__(self, settings: LearnerSettings | None = None, **changes: Any) -> None:
+    def __init__(self, settings: Options | None = None, **changes: Any) -> None:
         if settings is not None and changes:
             raise FaultclError("Give a learner either its settings or keywords, not both.")
-        self.settings: Any = settings or self.Settings.of(changes)
+        own = self.Settings.among(settings or self.Settings.of(changes))
+        self.settings: Any = validated(self.Settings, own)
+        self.settings._method = type(self)
         self.labels: list[str] = []
         self.task = 0
         self.losses: list[list[float]] = []  # for each task, the mean loss of each epoch

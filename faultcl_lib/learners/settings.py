@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from faultcl_lib.data.settings import Listed, Options
 from faultcl_lib.errors import FaultclError, require, validated
-from faultcl_lib.learners.outside import supplied
+from faultcl_lib.learners.outside import Supplied, supplied
 
 NETWORKS = ("sincnet", "inception", "cnn", "resnet18")
 Ratios = Annotated[tuple[Annotated[float, Field(ge=-100, le=100)], ...], Listed]
@@ -23,6 +23,8 @@ class LearnerSettings(Options):
     budget_bytes: int | None = Field(None, ge=0)
     """The most that all stored examples and their labels may take. Given alone, it is filled."""
 
+    _method: Any = None  # the class of the learner that holds them, for `make_learner`
+
     @classmethod
     def defaults(cls, run: Run) -> dict[str, Any]:
         """What the profile sets for this run. It may hold settings of the data too."""
@@ -35,6 +37,15 @@ class LearnerSettings(Options):
     def for_this_machine(self) -> Self:
         """These settings, with each ``auto`` replaced by what it stands for here."""
         return self
+
+    @classmethod
+    def among(cls, settings: Options) -> dict[str, Any]:
+        """Those of an experiment's settings that are a learner's of this kind."""
+        own = {name: value for name, value in settings if name in cls.model_fields}
+        for name, value in own.items():
+            if isinstance(value, Supplied) and name != "network":  # such as a user's loss
+                own[name] = value.value
+        return own
 
     @classmethod
     def of(cls, changes: Mapping[str, Any]) -> Self:
