@@ -193,7 +193,7 @@ def test_what_cannot_be_read_gets_advice(tmp_path, monkeypatch):
     (tmp_path / "memo.m4a").write_bytes(b"\0\0\0\x18ftypM4A ")
     (tmp_path / "raw.bin").write_bytes(X.tobytes())
     advice = {"spectrum.uff": "spectrum", "pickle.npy": "allow_pickle", "memo.m4a": "ffmpeg -i"}
-    for name, reason in (advice | {"raw.bin": "neither text nor"}).items():
+    for name, reason in (advice | {"raw.bin": "its type is not"}).items():
         with pytest.raises(FaultclError, match=reason):
             read(tmp_path / name)
     monkeypatch.setattr(formats, "MOST_BYTES", 10)

@@ -32,7 +32,7 @@ def labels(data, label=None):
     [
         "file,label,rate_hz,bpfo,machine\nsub/a.npy,inner,12000,3.5,P7\n",
         "\ufeffOur pumps\r\n\r\nFile; LABEL ;Rate_Hz;BPFO;Rig;remark\r\n;;;;\r\n"
-        "sub\\a.npy; Inner ;12000,0;3,5;p7;ok\r\n",
+        "sub\\a.npy; Inner ;12 000,0 Hz;3,5;p7;ok\r\n",
     ],
 )
 def test_manifests_as_people_save_them(text, tmp_path):
@@ -147,3 +147,5 @@ def test_the_manifests_date_comes_first_and_a_doubtful_one_is_said(tmp_path):
     assert first.read().taken == datetime(2026, 11, 3, 9, 30)
     assert second.read().taken is None
     assert "'03/11/2026' is not clear" in second.read().notes[0]
+    fill(tmp_path, list_csv="file,date\nb.wav,03/11/2026\n20200101.wav,24/11/2026\n")
+    assert list_entries(tmp_path)[0].read().taken == datetime(2026, 11, 3)

@@ -88,11 +88,11 @@ def test_a_clock(name, times, hz, note):
 @pytest.mark.parametrize(
     ("head", "step", "listed", "given", "used", "note"),
     [
-        ("time", 0.001, None, 2000, 2000, ""),
+        ("time", 0.001, None, 2000, 2000, "though the time column 'time' suggests 1000 Hz"),
         ("time", 0.3125, None, 3200, 3200, ""),
         ("time (s)", 0.001, None, 2000, 1000, "own rate of 1000 Hz was used, not --rate 2000"),
         ("time (s)", 0.001, 2000, 4000, 2000, "though the time column 'time (s)' gives 1000 Hz"),
-        ("Rate: 100\nrow", 1, None, 2000, 2000, ""),
+        ("Rate: 100\nrow", 1, None, 2000, 2000, "'Rate: 100' suggests"),
         ("Rate: 100\ntime", 0.001, None, None, 1000, ""),
         ("Fs=96 kHz\ntime", 1 / 96, None, None, 96000, ""),
         ("Fs=500\ntime (s)", 0.001, None, 1000, 1000, "disagree"),

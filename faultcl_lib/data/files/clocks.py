@@ -29,6 +29,8 @@ def rises(values: np.ndarray) -> bool:
 def may_be_time(name: str) -> bool:
     """True for ``time_us`` and ``millis``, but also for ``DE_time``: the values must rise too."""
     words = _words(name)
+    if re.search(rf"[(\[]({'|'.join(_UNITS)})[)\]]$", name.casefold()):
+        return True
     return any(map(_TIME.fullmatch, words)) or (bool(words) and set(words) <= _UNITS.keys())
 
 

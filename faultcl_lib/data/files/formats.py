@@ -62,10 +62,11 @@ def _reader(path: Path) -> Reader:
     for signature, other in _STARTS.items():
         if re.match(signature, start, re.DOTALL):
             return other
-    if re.search(rb"[\x01-\x08\x0e-\x19]", start) and not start.startswith(
-        (b"\xff\xfe", b"\xfe\xff")
-    ):
-        raise FaultclError(f"it is neither text nor of a type that is read: {', '.join(READERS)}")
+    is_binary = len(re.findall(rb"[\x01-\x08\x0e-\x19]", start)) > len(start) / 50
+    if ending in READERS and is_binary:
+        raise FaultclError("it is not text; save raw binary samples as .npy or .wav")
+    if ending not in READERS and start and (is_binary or len(re.findall(rb"\d", start)) < 10):
+        raise FaultclError(f"its type is not one of {', '.join(READERS)}, nor a table of numbers")
     return reader
 
 

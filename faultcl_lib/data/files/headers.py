@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from faultcl_lib.data.files.channels import SPECTRUM
 from faultcl_lib.data.files.clocks import may_be_time
-from faultcl_lib.data.files.layout import Layout, is_value
+from faultcl_lib.data.files.layout import Layout
 from faultcl_lib.data.files.rates import SECONDS, Rate, rates_in
-from faultcl_lib.data.files.text import NUMBER, split_line
+from faultcl_lib.data.files.text import NUMBER, is_value, split_line
 from faultcl_lib.errors import FaultclError
 
 _COMMENT_SIGN = re.compile(r"^\s*(?:[#%]+|//)\s*(?=[^\W\d]|\")")
@@ -53,52 +53,77 @@ def _shift(cells: list[str], layout: Layout) -> tuple[int | None, bool]:
     The shift is None if the names could be laid over the columns in more ways than one.
     """
     extra = len(cells) - layout.filled_width
+    if extra > 1 and layout.separator == " ":
+        return None, False  # a sentence, or names with spaces in them
     for shift in (0, extra) if abs(extra) == 1 else (0,):
         over_rising = [cells[j + shift] for j in layout.rising if 0 <= j + shift < len(cells)]
         if any(map(may_be_time, over_rising)) and (shift or extra >= 0):
             return shift, True
-    if extra == 1 and _INTRODUCES.fullmatch(cells[0]) and not _REMARK.fullmatch(cells[-1]):
-        return 1, True
+    if extra == 1 and _REMARK.fullmatch(cells[-1]):
+        return 0, False
+    if _INTRODUCES.fullmatch(cells[0]) and (extra == 1 or (extra == 0 and 0 in layout.rising)):
+        return extra, True
     if extra == -1 and (0 in layout.rising or 0 not in layout.columns) and len(cells) > 1:
         return -1, False  # the row numbers have no name
     if layout.columns[-1] < len(cells) <= layout.width or extra > 1:
         return 0, False
-    return (0 if extra == 1 and _REMARK.fullmatch(cells[-1]) else None), False
+    return None, False
+
+
+def _names(line: str, layout: Layout) -> list[str]:
+    """A line's cells, taken for names. In aligned columns, a name may have single spaces."""
+    cells = _cells(line, layout.separator)
+    aligned = re.split(r"\s{2,}|\t", _COMMENT_SIGN.sub("", line).strip())
+    if layout.separator == " " and len(aligned) == layout.filled_width:
+        return aligned
+    if cells and _INTRODUCES.fullmatch(cells[0].partition(": ")[0]):
+        cells[0] = cells[0].split(": ")[-1]  # "Columns: x"
+    return cells
+
+
+def _with_units(names: dict[int, str], units: dict[int, str], layout: Layout) -> dict[int, str]:
+    """A clock's name takes its unit, which the rate depends on."""
+    if 0 in layout.rising and _INTRODUCES.fullmatch(names.get(0, "")):
+        names[0] = ""
+    for j in layout.rising & units.keys():
+        unit = units[j].strip("()[]-")
+        if may_be_time(unit) or unit.lower().endswith("hz"):
+            names[j] = f"{names.get(j, '')} ({unit})"
+    return names
 
 
 def _header(lines: list[str], layout: Layout) -> tuple[dict[int, str], list[str]]:
-    """The names by column, from the nearest row above the samples that holds names, and notes."""
+    """The names by column, from the nearest row above the samples that holds names, and notes.
+
+    Beyond a line of settings, only a row that is surely a header counts as one.
+    """
     units: dict[int, str] = {}
     adjacent, notes = True, []
     for line in reversed(lines):
-        cells = _cells(line, layout.separator)
+        cells = _names(line, layout)
         if not re.search(r"[^\W\d]", line) or len(cells) < min(2, len(layout.columns)):
             continue  # a rule, or a lone word such as "Data"
         shift, sure = _shift(cells, layout)
         row = {j - (shift or 0): cell for j, cell in enumerate(cells)}
         over = [row.get(j, "") for j in layout.columns if j not in layout.clocks]
-        if any(map(is_value, over)) or rates_in(line):
-            adjacent = False  # a line of settings: what stands above it may be more of them
-        elif all(map(_UNIT.fullmatch, over)) and not units:
+        numbered = units and adjacent and over[1:] == [str(n) for n in range(1, len(over))]
+        if rates_in(line) or (any(map(is_value, over)) and not numbered):
+            adjacent = False
+        elif adjacent and not units and all(map(_UNIT.fullmatch, over)):
             units = row
-        elif len(over) > 1 and len(set(over[1:] if len(over) > 2 else over)) == 1 and not sure:
-            continue  # one word for all, such as ON
         elif shift is None:
             if adjacent and len(cells) > layout.filled_width:
-                notes = [f"its columns are numbered, as {line.strip()[:60]!r} has a name too many"]
+                notes = [f"its columns are numbered, as {line.strip()[:60]!r} has too many names"]
             adjacent = False
-        elif sure or (adjacent and (len(cells) <= layout.width + 1 or units or layout.width > 1)):
-            for j in layout.rising & units.keys():
-                if unit := units[j].strip("()[]-"):
-                    row[j] = f"{row.get(j, '')} ({unit})"
-            return row, []
+        elif sure or (adjacent and (len(over) == 1 or len(set(over)) > 1)):  # not ON, ON
+            return _with_units(row, units, layout), []
     return units, notes
 
 
 def column_names(lines: list[str], layout: Layout, first: int) -> tuple[dict[int, str], list[str]]:
     """A distinct name for each column, and notes. Nameless columns are numbered from ``first``."""
     header, notes = _header(lines, layout)
-    names = {j: header.get(j) or str(j + first) for j in [*layout.columns, *layout.decorated]}
+    names = {j: header.get(j) or str(j + first) for j in [*layout.columns, *layout.doubtful]}
     names |= dict.fromkeys(layout.clocks, "time (s)")
     taken = list(names.values())
     return {j: f"{n} {j + first}" if taken.count(n) > 1 else n for j, n in names.items()}, notes

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from faultcl_lib.data.files.clocks import rises
-from faultcl_lib.data.files.text import CLOCK, NUMBER, split_line
+from faultcl_lib.data.files.text import CLOCK, NUMBER, is_value, split_line
 from faultcl_lib.errors import FaultclError
 
 _TELLING_ROWS = 100
 _FOOT_LINES = 100
 # What stands where a sample was lost or mangled. Any other word belongs to a line of text.
-_DAMAGED = re.compile(r"(#.*|n/?a|null|none|-*|\W{0,2}\d.*)", re.IGNORECASE)
+_DAMAGED = re.compile(
+    r"#N/A|#[A-Z/0]+[!?]|n/?a|null|\(?-?\d+([\s,.']\d{3})*([.,]\d+)?[-)]?", re.IGNORECASE
+)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _DECORATED = re.compile(r"\W{0,2}(\d{1,3}([ ,.']\d{3})*|\d+)[.,]\d+ ?[^\d.,]{0,6}\d?")  # 0.12 g
-
-
-def is_value(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell) or CLOCK.fullmatch(cell))
 
 
 @dataclass(frozen=True)
@@ -32,16 +31,13 @@ class Layout:
     clocks: set[int]  # those with times of day
     rising: set[int]
     dense: set[int]  # those with a value in nearly every row
-    decorated: dict[int, str]  # other columns, of numbers in a form that is not read; an example
+    doubtful: dict[int, str]  # columns of numbers in a form that is not read, and why
     filled_width: int  # cells in a row, without the empty ones at its end
 
     def is_sample(self, cells: list[str]) -> bool:
         """Whether a row is one of samples, if perhaps a damaged one."""
-        own = [cells[j] for j in self.columns if j < len(cells)]
-        sound = [is_value(cell) for cell in own]
-        return any(sound) and all(
-            ok or _DAMAGED.fullmatch(c) for ok, c in zip(sound, own, strict=True)
-        )
+        own = [cells[j] for j in self.columns if j < len(cells) and cells[j]]
+        return bool(own) and all(is_value(cell) or _DAMAGED.fullmatch(cell) for cell in own)
 
     def is_whole(self, cells: list[str]) -> bool:
         return all(j < len(cells) and is_value(cells[j]) for j in self.dense)
@@ -51,6 +47,14 @@ def _column(rows: list[list[str]], j: int) -> list[str]:
     return [cells[j] for cells in rows if j < len(cells) and cells[j]]
 
 
+def _grouped(numbers: list[str]) -> str:
+    """A cell such as 1,281 among whole numbers such as 640, where the mark is no decimal one."""
+    marked = [cell for cell in numbers if "," in cell or "." in cell]
+    hundreds = [cell for cell in numbers if re.fullmatch(r"-?\d{3}", cell)]
+    among_whole = len(hundreds) > len(numbers) / 10
+    return marked[0] if marked and among_whole and all(map(_THOUSANDS.fullmatch, marked)) else ""
+
+
 def find_layout(rows: list[list[str]], separator: str) -> Layout:
     """The layout of the last of a file's first rows, which are past whatever stands above them."""
     rows = [cells for cells in rows if any(map(is_value, cells))]
@@ -58,7 +62,7 @@ def find_layout(rows: list[list[str]], separator: str) -> Layout:
     if not rows:
         raise FaultclError("it holds no columns of numbers")
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    columns, clocks, rising, dense, decorated, decimal = [], set(), set(), set(), {}, "."
+    columns, clocks, rising, dense, doubtful, decimal = [], set(), set(), set(), {}, "."
     for j in range(width):
         cells = _column(rows, j)
         numbers = [cell for cell in cells if NUMBER.fullmatch(cell)]
@@ -66,7 +70,7 @@ def find_layout(rows: list[list[str]], separator: str) -> Layout:
         # A column with a few numbers is a damaged channel, to be reported, and not one of text.
         if len(numbers) + len(times) <= len(rows) / 10:
             if sum(bool(_DECORATED.fullmatch(cell)) for cell in cells) > len(rows) / 2:
-                decorated[j] = cells[0]
+                doubtful[j] = f"has {cells[0]!r}, not a plain number"
             continue
         columns.append(j)
         if len(numbers) + len(times) > 0.9 * len(rows):
@@ -75,6 +79,8 @@ def find_layout(rows: list[list[str]], separator: str) -> Layout:
             clocks.add(j)
             rising.add(j)
             continue
+        if grouped := _grouped(numbers):
+            doubtful[j] = f"has {grouped!r}; save it without thousands separators"
         if any("," in cell for cell in numbers):
             decimal = ","
         values = np.array([float(cell.replace(",", ".")) for cell in numbers])
@@ -84,7 +90,7 @@ def find_layout(rows: list[list[str]], separator: str) -> Layout:
         raise FaultclError("it holds no columns of numbers")
     filled = [j for j in range(width) if len(_column(rows, j)) > len(rows) / 10]
     return Layout(
-        separator, decimal, width, columns, clocks, rising, dense, decorated, filled[-1] + 1
+        separator, decimal, width, columns, clocks, rising, dense, doubtful, filled[-1] + 1
     )
 
 
@@ -110,7 +116,7 @@ def find_start(rows: list[list[str]], layout: Layout) -> int:
 
 def find_end(text: str, start: int, layout: Layout, rows: list[list[str]]) -> tuple[int, list[str]]:
     """Where the samples end, and a note on a footer or a cut line after them."""
-    shortest = min((len(cells[-1]) for cells in rows if layout.is_whole(cells)), default=0)
+    shortest = min((len(cells[-1]) for cells in rows if len(cells) == layout.width), default=0)
     end, dropped = len(text), list[str]()
     while end > start:
         if len(dropped) == _FOOT_LINES:  # no footer, but trouble that the rows will report

@@ -44,7 +44,8 @@ def _entries_of(source: Source) -> list[Entry]:
     if path.is_dir():
         entries = list_folder(path)
     elif (rows := read_manifest(path)) is not None:
-        entries = listed_in(path, rows)
+        if not (entries := listed_in(path, rows)):
+            raise FaultclError(f"The manifest {path} lists no files.")
     else:
         entries = [Entry(path)]
     if not entries:

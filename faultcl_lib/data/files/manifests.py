@@ -1,6 +1,7 @@
 """Manifests: tables that list files, with what is known about each."""
 
 import csv
+import re
 import unicodedata
 from pathlib import Path
 
@@ -11,6 +12,7 @@ ORDERS = ("bpfo", "bpfi", "bsf")
 DATES = ("date", "time", "taken", "datetime", "timestamp")
 _WORDS = ("label", "condition", "specimen", "machine", "rig", "channel")
 COLUMNS = ("file", *_WORDS, "rate_hz", "rpm", *ORDERS, *DATES)
+_YEAR_LAST = re.compile(r"^(\d\d?)[-/](\d\d?)[-/](\d{4})")
 _SLIPS = ("rate", "labels", "channels", "conditions", "specimens")
 
 
@@ -50,18 +52,31 @@ def _facts(path: Path, header: list[str], rows: list[list[str]]) -> list[dict[st
             raise FaultclError(f"{path}: the row {row} does not fit the columns {header}.")
         if facts.get("file"):
             listed.append(facts)
+    _put_year_first(listed)
     return listed
+
+
+def _put_year_first(listed: list[dict[str, str]]) -> None:
+    """03/11/2026 is ambiguous alone, but not in a column that also has 24/11/2026."""
+    cells = [(facts, column) for facts in listed for column in DATES if column in facts]
+    dates = [found for facts, column in cells if (found := _YEAR_LAST.match(facts[column]))]
+    day_first, month_first = (any(int(found[part]) > 12 for found in dates) for part in (1, 2))
+    if day_first != month_first:
+        for facts, column in cells:
+            facts[column] = _YEAR_LAST.sub(r"\3-\2-\1" if day_first else r"\3-\1-\2", facts[column])
 
 
 def number(facts: dict[str, str], column: str) -> float | None:
     """The positive number in a cell, or None if the cell is empty."""
     if not (text := facts.get(column, "")):
         return None
+    unit = {"rate_hz": "hz", "rpm": "rpm"}.get(column, "")
+    digits = re.sub(r"\s(?=\d{3}\b)", "", text.lower().removesuffix(unit).strip())
     try:
-        value = float(text.replace(",", "."))
+        value = float(digits.replace(",", "."))
     except ValueError:
         value = 0
-    thousands = column in ("rate_hz", "rpm") and text[-4:-3] in (",", ".") and value < 100
+    thousands = unit and digits[-4:-3] in (",", ".") and value < 100
     if thousands or not 0 < value < 1e9:
         raise FaultclError(f"{column} is {text!r}; write a plain positive number, such as 12000")
     return value

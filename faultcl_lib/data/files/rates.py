@@ -62,11 +62,11 @@ def plausible(rate: Rate) -> Rate:
     """The rate, or its withdrawal if it is a placeholder, or too low to take on trust."""
     if rate.hz is None:
         return rate
-    if not 1 < rate.hz < 1e9:  # software that is told no step writes 1
-        return replace(rate, hz=None, source=f"{rate.source} would mean {rate.hz:g} Hz")
     if rate.trust < Trust.STATED and rate.hz < LOWEST_INFERRED_HZ:
         doubt = f"{rate.source} has no unit, and {rate.hz:g} Hz is too low to assume"
         return replace(rate, hz=None, source=doubt)
+    if not 1 < rate.hz < 1e9:  # software that is told no step writes 1
+        return replace(rate, hz=None, source=f"{rate.source} would mean {rate.hz:g} Hz")
     return rate
 
 
@@ -157,6 +157,8 @@ def settle(claims: Sequence[Rate], listed_hz: float | None, given_hz: float | No
     elif usable:
         rate = _files_own(usable, given_hz)
         if given_hz and (rate.trust < Trust.STATED or (rate.slack and rate.admits(given_hz))):
+            if not _agree(Rate(given_hz, "--rate"), rate):
+                notes.append(f"--rate was used, though {rate.source} suggests {rate.hz:g} Hz")
             rate = Rate(given_hz, "--rate")
         elif given_hz and rate.hz != given_hz:
             notes.append(f"its own rate of {rate.hz:g} Hz was used, not --rate {given_hz:g}")

@@ -13,12 +13,13 @@ MOST_CHANNELS = 255  # a wider table holds one window a row, or in a few rows, o
 _LONG = 2 * MOST_CHANNELS  # characters, the least that such a row can have
 _LINE = re.compile(r"[^\r\n]+")
 _STAMP = re.compile(r"(?<=\d) +-> +")  # a serial monitor puts "10:00:00.123 -> " before a line
+_TUPLE = re.compile(r"[(\[][^a-df-z]*,[^a-df-z]*[)\]]")  # (0.1, 0.2), as Python prints it
 _NUMBER = r"[-+]?[\d.]*\d(?:e[-+]?\d+)?"
 # A value after its name, as in "X:0.12 Y=3", or alone. Only after a name is a comma decimal.
 _VALUE = re.compile(
     r"(?P<name>[^\W\d]\w*(?: [^\W\d]\w*)?(?: ?[(\[][^)\]]*[)\]])?)[\" ]*[:=]\s*"
     rf"(?P<named>[-+]?\d+,\d+(?![\d.]|,[-\d])|{_NUMBER}|nan)"
-    r"(?: ?(?:m?g|m/s\^?\S|m?v)\b(?! *[:=]))?"
+    r"(?: ?(?:m?g|[mu]?s|m/s\^?\S|m?v)\b(?! *[:=]))?"
     rf"|(?<![\w^/.])(?P<bare>(?:[\d-]{{10}}[ T])?\d\d:\d\d:[\d.]+|{_NUMBER})",
     re.IGNORECASE,
 )
@@ -51,7 +52,7 @@ def _transposed(text: str, separator: str) -> str:
         if line.end() - line.start() < _LONG:
             table.write(line[0] + "\n")
         else:
-            rows.append(found[1].strip() for found in cell.finditer(text, *line.span()))
+            rows.append(found[1].strip(" []") for found in cell.finditer(text, *line.span()))
     table.writelines("\t".join(cells) + "\t\n" for cells in zip_longest(*rows, fillvalue=""))
     return table.getvalue()
 
@@ -65,7 +66,7 @@ def as_table(text: str) -> tuple[str, str, int]:
         text, first = _STAMP.sub(separator, text), 0  # the stamp is not the logger's first column
         lines = first_lines(text)[0]
     for names, count in Counter(map(_names, last)).most_common(1):
-        if count > len(last) / 2 and any(names):
+        if count > len(last) / 2 and (any(names) or _TUPLE.fullmatch(last[len(last) // 2])):
             return _unlabelled(text, names), "\t", first
 
     separator = find_separator(lines)

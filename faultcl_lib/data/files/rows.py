@@ -9,8 +9,8 @@ from pyarrow import compute, csv
 
 from faultcl_lib.data.files.contents import Contents
 from faultcl_lib.data.files.headers import stated_rates
-from faultcl_lib.data.files.layout import Layout, is_value
-from faultcl_lib.data.files.text import CLOCK, NUMBER, TIME_OF_DAY, split_line
+from faultcl_lib.data.files.layout import Layout
+from faultcl_lib.data.files.text import CLOCK, NUMBER, TIME_OF_DAY, is_value, split_line
 from faultcl_lib.errors import FaultclError
 
 _BLOCK = 1 << 20  # characters
@@ -51,7 +51,7 @@ class Rows:
 
     def __init__(self, layout: Layout, names: dict[int, str], above: list[str]) -> None:
         self.layout, self.names, self.contents = layout, names, Contents()
-        self._header_forms = set(map(_form, above))
+        self._header_forms = {_form(line) for line in above if re.search(r"[^\W\d]|[-=*]{3}", line)}
         self._count = 0  # rows read so far
 
     def read(self, text: str, start: int, end: int) -> Contents:

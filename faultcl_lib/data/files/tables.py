@@ -1,16 +1,16 @@
 """Text tables and spreadsheets, as data loggers and people save them."""
 
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 
 from faultcl_lib.data.files.contents import Contents
 from faultcl_lib.data.files.headers import column_names, stated_rates
-from faultcl_lib.data.files.layout import find_end, find_layout, find_start, is_value
+from faultcl_lib.data.files.layout import find_end, find_layout, find_start
 from faultcl_lib.data.files.reshaping import MOST_CHANNELS, as_table
-from faultcl_lib.data.files.rows import Rows
-from faultcl_lib.data.files.text import first_lines, split_line
+from faultcl_lib.data.files.text import first_lines, is_value, split_line
 from faultcl_lib.errors import FaultclError
 
 
@@ -27,6 +27,8 @@ def _as_windows(contents: Contents) -> None:
 
 def read_table(text: str) -> Contents:
     """A table with any common separator and decimal mark, and lines of text above and below."""
+    from faultcl_lib.data.files.rows import Rows  # pyarrow, which other formats need not wait for
+
     text, separator, first = as_table(text)
     lines, starts = first_lines(text)
     rows = [split_line(line, separator) for line in lines]
@@ -42,17 +44,19 @@ def read_table(text: str) -> Contents:
     contents = Rows(layout, names, lines[:top]).read(text, starts[top], end)
     contents.rates += rates
     contents.notes += notes + footer
+    for j, doubt in layout.doubtful.items():
+        contents.series.setdefault(names[j], np.empty(0))
+        contents.faults[names[j]] = f"column {names[j]!r} {doubt}"
     if len(layout.columns) > MOST_CHANNELS:
         _as_windows(contents)
-    for j, example in layout.decorated.items():
-        contents.series[names[j]] = np.empty(0)
-        contents.faults[names[j]] = f"column {names[j]!r} has {example!r}, not a plain number"
     return contents
 
 
 def _cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.16g}"
+    if type(value) is date:  # a time stamp that falls on midnight
+        return f"{value} 00:00:00"
     return " ".join(str(value).replace("\u2212", "-").replace('"', "").split())
 
 

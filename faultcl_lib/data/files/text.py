@@ -8,10 +8,12 @@ from typing import cast
 
 from faultcl_lib.errors import FaultclError
 
-_NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
+_DATE = r"\d{1,4}(?:[-./]\d\d?[-./]|[- ][a-z]{3,9}[- ])\d{1,4}|[a-z]{3,9} \d\d?,? \d{4}|\d{8}"
 TIME_OF_DAY = r"(?:(?P<h>\d{1,2}):)?(?P<m>\d{1,2}):(?P<s>\d\d(?:[.,:]\d+)?)"
-NUMBER = re.compile(rf"{_NUMBER}|[-+]?(?:nan|inf)", re.IGNORECASE)
-CLOCK = re.compile(rf"\[?(?:[\w./-]{{6,11}}[ T_]+)?{TIME_OF_DAY} ?(?:Z|UTC|[AP]M|[-+][\d:]+)?\]?")
+NUMBER = re.compile(r"[-+]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.I | re.ASCII)
+CLOCK = re.compile(
+    rf"\[?(?:(?:{_DATE})[ T_]+)?{TIME_OF_DAY} ?(?:Z|UTC|[AP]M|[-+][\d:]+)?\]?", re.I | re.ASCII
+)
 _HEAD_LINES = 400  # metadata may fill 290 of these
 _WIDEST = 500_000  # characters in a row
 
@@ -51,6 +53,10 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or CLOCK.fullmatch(cell))
+
+
 def _comma_is_decimal(lines: list[str], pairs: list[str]) -> bool:
     """Whether lines like ``9,81`` hold one number or two."""
     words = [line for line in lines if re.match(r"\W*[^\W\d]", line)]
@@ -69,25 +75,25 @@ def _comma_is_decimal(lines: list[str], pairs: list[str]) -> bool:
     )
 
 
+def _digits_read(line: str, separator: str) -> int:
+    """How many of a line's digits fall into cells that are values."""
+    cells = split_line(line, separator)
+    if separator == " " and any(re.search("[,;|]", c) and not is_value(c) for c in cells):
+        return 0  # these are the spaces inside another separator's cells
+    return sum(map(str.isdigit, "".join(filter(is_value, cells))))
+
+
 def find_separator(lines: list[str]) -> str:
-    """The separator that most of the last lines with numbers have."""
-    numeric = [line.strip(" ") for line in lines if re.search(r"\d", line)]
-    last = numeric[-40:]
-    if last and len(last[-1]) > 5000:  # a channel a row, under lines of another kind
-        last = last[-1:]
-
-    def mostly(pattern: str) -> bool:
-        return sum(bool(re.search(pattern, line)) for line in last) > len(last) / 2
-
-    if mostly(r"\d,\s+[-+.\d]"):
-        return ","
-    for separator in ";\t|":
-        if mostly(re.escape(separator)) and not (separator == "\t" and mostly(r"\d +[-+.\d]\S*\t")):
-            return separator
-    whole_or_pair = re.compile(r"[-+]?\d+(,\d+(e[-+]?\d+)?)?", re.IGNORECASE)
+    """The separator that makes the most sense of the last lines with numbers."""
+    numeric = [line.strip() for line in lines if re.search(r"\d", line)]
     plain = [line for line in numeric if re.fullmatch(r"[-+\d,eE]+", line)]
     pairs = [line for line in plain if "," in line]
-    if pairs and len(plain) > len(numeric) / 2 and all(map(whole_or_pair.fullmatch, plain)):
+    if pairs and len(plain) > len(numeric) / 2 and all(map(NUMBER.fullmatch, plain)):
         return ";" if _comma_is_decimal(lines, pairs) else ","
-    last = [CLOCK.sub("0", line) for line in last]
-    return " " if mostly(r"[^,\s]\s+[-+.\d]") and not mostly(r'\.\d+"?,|,"?[-+]?\d*\.') else ","
+    last = [line[:500] for line in lines if re.search(r"\d", line)][-40:]
+
+    def merit(mark: str) -> tuple[int, bool]:
+        is_usual = 2 * sum(mark in line.strip(" ") for line in last) > len(last)
+        return sum(_digits_read(line, mark) for line in last), is_usual
+
+    return max(",;\t| ", key=merit)
