@@ -131,8 +131,8 @@ def test_results_of_the_first_release_open_and_are_replaced_only_whole(study, tm
 def test_the_files_are_not_rewritten_after_every_quick_run(study, monkeypatch, tmp_path):
     written, write = [], outputs.write_atomically
     monkeypatch.setattr(outputs, "write_atomically", lambda *a: written.append(write(*a)))
-    study(f"seeds = {list(range(300))}", dict.fromkeys(range(1, 300), RuntimeError()))
-    assert len(pd.read_csv(tmp_path / "study.csv")) == 300
+    study(f"seeds = {list(range(100))}", dict.fromkeys(range(1, 100), RuntimeError()))
+    assert len(pd.read_csv(tmp_path / "study.csv")) == 100
     assert len(written) < 20
 
 

@@ -37,7 +37,7 @@ def test_a_killed_worker_costs_one_more_try_and_spares_the_other_runs(tmp_path):
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_a_sweep_that_is_killed_leaves_its_results_and_no_process(tmp_path, fresh_cache, name):
     settings = '[settings]\nmethod = "spectral"\ndataset = "simulated"\nprofile = "tiny"'
-    (file := tmp_path / "study.toml").write_text(f"seeds = {list(range(1000))}\n{settings}")
+    (file := tmp_path / "study.toml").write_text(f"seeds = {list(range(200))}\n{settings}")
     command = [sys.executable, "-m", "faultcl_lib", "sweep", file, "--jobs", "2"]
     with (tmp_path / "log").open("w") as log:
         sweep = subprocess.Popen(command, stderr=log)

@@ -23,6 +23,7 @@ from faultcl_lib.experiments.results_file import Run, table_row
 from faultcl_lib.experiments.run import Result, cached_result, keep_result, result_entry, run
 from faultcl_lib.experiments.sweep_files import SweepFiles
 from faultcl_lib.experiments.workers import orderly_termination, start_workers
+from faultcl_lib.learners.outside import Supplied
 
 _ONE_AT_A_TIME = threading.Lock()  # a worker's threads would share PyTorch's random state
 _Answer = tuple[dict[str, Any], dict[str, Any]]
@@ -49,19 +50,31 @@ class Outcome:
         return table_row(self.record())
 
 
-def _planned(job: Job) -> Run:
-    """What is known of a run before it is made."""
-    return {
-        "name": job.name,
-        "given": job.given,
-        "settings": job.settings.model_dump(mode="json"),
-        "inputs_checksum": origin(job.settings),
-        "noisy_accuracy": dict.fromkeys(job.snr_db),
-    }
+def _datasets(job: Job) -> tuple[Any, Any]:
+    return job.settings.dataset, job.settings.test_dataset
 
 
-def _data(job: Job) -> list[str]:
-    return [fingerprint(job.settings.dataset), fingerprint(job.settings.test_dataset)]
+def _fingerprints(datasets: tuple[Any, Any]) -> list[str]:
+    return [fingerprint(dataset) for dataset in datasets]
+
+
+def _planned(plan: list[Job]) -> list[Run]:
+    """What is known of each run before it is made."""
+    origins, planned = {}, []  # an origin reads the code and the data, and most runs share theirs
+    for job in plan:
+        own = [(name, id(v.value)) for name, v in job.settings if isinstance(v, Supplied)]
+        if (inputs := (*_datasets(job), *own)) not in origins:
+            origins[inputs] = origin(job.settings)
+        planned.append(
+            {
+                "name": job.name,
+                "given": job.given,
+                "settings": job.settings.model_dump(mode="json"),
+                "inputs_checksum": origins[inputs],
+                "noisy_accuracy": dict.fromkeys(job.snr_db),
+            }
+        )
+    return planned
 
 
 def _attempt(job: Job, code: str) -> _Answer | FaultclError:
@@ -83,7 +96,8 @@ def _make(
     todo: dict[int, Job], jobs: int | None, scheduler: str | None
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Make the runs, and give each as it finishes."""
-    code, data = code_digest(), {i: _data(job) for i, job in todo.items()}
+    code = code_digest()
+    data = {datasets: _fingerprints(datasets) for datasets in set(map(_datasets, todo.values()))}
     threads = max(job.settings.threads for job in todo.values())
     with orderly_termination(), closing(start_workers(jobs, scheduler, threads)) as workers:
         seconds = estimate_seconds(job.settings for job in todo.values())
@@ -98,7 +112,7 @@ def _make(
             job = todo[i]
             if isinstance(answer, BaseException):
                 yield i, Outcome(job, None, {}, explained(answer) or repr(answer))
-            elif _data(job) != data[i]:
+            elif _fingerprints(_datasets(job)) != data[_datasets(job)]:
                 yield i, Outcome(job, None, {}, "Its recordings changed during the sweep.")
             else:
                 fields, made_by = answer
@@ -134,7 +148,7 @@ def sweep(
     else:
         plan = read_plan(Path(file))
         stem = Path(out or Path(file).parent, name or Path(file).stem)
-    planned = [_planned(job) for job in plan]
+    planned = _planned(plan)
     entries, outcomes, made_by = [], {}, provenance()
     for i, job in enumerate(plan):
         entries.append(result_entry(job.settings, job.snr_db, planned[i]["inputs_checksum"]))
