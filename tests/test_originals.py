@@ -31,9 +31,9 @@ NUMBERS = (97, 105, 169, 209, 118, 185, 222, 130, 197, 234)
 @pytest.fixture(autouse=True)
 def _nothing_on_hand(fresh_cache, monkeypatch):
     monkeypatch.delenv("FAULTCL_DATA", raising=False)
-    catalogue._load.cache_clear()
+    catalogue._load_once.cache_clear()
     yield
-    catalogue._load.cache_clear()
+    catalogue._load_once.cache_clear()
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_only_the_needed_files_are_fetched_and_only_once(cwru):
     }
     assert {(r.rate_hz, len(r.signal)) for r in made.windows("train").recordings} == {(12000, 6000)}
     cwru.requests.clear()
-    catalogue._load.cache_clear()
+    catalogue._load_once.cache_clear()
     assert len(catalogue.fetch("cwru", load_hp=1)) == 10
     assert not cwru.requests
 

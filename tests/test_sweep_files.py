@@ -84,6 +84,12 @@ def test_edited_results_are_refused(study, tmp_path, name, old, new):
     assert contents(tmp_path) == before
 
 
+def test_results_are_not_written_among_the_recordings(plant, cli):
+    (plant / "study.toml").write_text(SETTINGS.replace("simulated", "."))
+    assert "among the recordings" in cli("sweep", plant / "study.toml").stderr
+    assert not list(plant.glob("*.csv"))
+
+
 def test_a_rerun_that_is_smaller_fails_or_is_stopped_keeps_every_run(study, tmp_path, capsys):
     study("seeds = [0, 1, 2]\nsnr_db = [5]")
     study("seeds = [0]\nsnr_db = [0]")

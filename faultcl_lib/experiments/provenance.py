@@ -19,7 +19,8 @@ def _commit() -> str | None:
         return None
 
     def git(*words: str) -> str:
-        done = subprocess.run(["git", *words], cwd=PACKAGE, capture_output=True, text=True)
+        command = ["git", "--no-optional-locks", *words]  # if killed, it would leave a lock behind
+        done = subprocess.run(command, cwd=PACKAGE, capture_output=True, text=True)
         return done.stdout.strip()
 
     return git("rev-parse", "HEAD") + ("-changed" if git("status", "--porcelain", ".") else "")

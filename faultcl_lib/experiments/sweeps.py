@@ -12,7 +12,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from faultcl_lib.data.catalogue import fingerprint
+from faultcl_lib.data.catalogue import DATASETS, fingerprint, members
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments.cache import code_digest, origin
 from faultcl_lib.experiments.estimate import estimate_seconds
@@ -56,6 +56,18 @@ def _datasets(job: Job) -> tuple[Any, Any]:
 
 def _fingerprints(datasets: tuple[Any, Any]) -> list[str]:
     return [fingerprint(dataset) for dataset in datasets]
+
+
+def _check_outside_the_data(folder: Path, plan: list[Job]) -> None:
+    """Among the recordings, a table would be taken for one."""
+    for dataset in {each for job in plan for each in _datasets(job) if isinstance(each, str)}:
+        for name in map(str, members(dataset)):
+            is_folder = name not in DATASETS and Path(name).is_dir()
+            if is_folder and folder.resolve().is_relative_to(Path(name).resolve()):
+                raise FaultclError(
+                    f"The results would land among the recordings in {Path(name).resolve()}. "
+                    "Choose another place for the output."
+                )
 
 
 def _planned(plan: list[Job]) -> list[Run]:
@@ -148,6 +160,8 @@ def sweep(
     else:
         plan = read_plan(Path(file))
         stem = Path(out or Path(file).parent, name or Path(file).stem)
+    if stem:
+        _check_outside_the_data(stem.parent, plan)
     planned = _planned(plan)
     entries, outcomes, made_by = [], {}, provenance()
     for i, job in enumerate(plan):

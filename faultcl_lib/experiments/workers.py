@@ -67,7 +67,7 @@ class Processes(Workers):
     def __init__(self, count: int, threads: int) -> None:
         self.count = count
         self._limits = {f"{name}_THREADS": str(threads) for name in _THREAD_LIMITS}
-        self._pools = [self._new_pool() for _ in range(count)]
+        self._pools: list[ProcessPoolExecutor] = []
 
     def _new_pool(self) -> ProcessPoolExecutor:
         return ProcessPoolExecutor(1, initializer=_serve, initargs=[os.getpid()], env=self._limits)
@@ -85,6 +85,7 @@ class Processes(Workers):
             running[future] = slot, number, call, tries
 
         for slot, (number, call) in enumerate(itertools.islice(calls, self.count)):
+            self._pools.append(self._new_pool())
             start(slot, number, call)
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
