@@ -54,18 +54,18 @@ def when(date: datetime | None) -> str:
 
 
 def _machine(verdict: Verdict) -> str:
-    """Its specimen, or else what is left of its folder's and its own name without their dates."""
+    """As stated, or else what is left of its folder's and its own name without their dates."""
     path = PurePath(verdict.file)
     parts = (path.parent.name, _DATE.sub("", path.name).rsplit(".", 1)[0])
     undated = (_DATE.sub("", part).strip("_-. ") for part in parts)
-    return verdict.specimen or "/".join(filter(None, undated))
+    return verdict.machine or "/".join(filter(None, undated))
 
 
 def histories(verdicts: list[Verdict]) -> list[History]:
     """A history for each channel, and for each machine if the names tell a few machines apart."""
     dated = sorted((v for v in verdicts if v.date), key=lambda v: v.date or datetime.min)
     machines = {_machine(verdict) for verdict in dated}
-    named = all(verdict.specimen for verdict in dated) or len(machines) <= _MOST_MACHINES
+    named = all(verdict.machine for verdict in dated) or len(machines) <= _MOST_MACHINES
     by_machine = named and 1 < len(machines) <= len(dated) / 2
     by_channel = 1 < len({verdict.channel for verdict in dated}) <= len(dated) / 2
     groups: dict[str, list[Verdict]] = {}

@@ -18,6 +18,7 @@ from faultcl_lib.diagnosis.sensor import sensor_fault
 from faultcl_lib.diagnosis.stored import load_model, save_model, turn_to_write
 from faultcl_lib.diagnosis.teaching import FEWEST_WINDOWS, Teacher, profile
 from faultcl_lib.errors import FaultclError, require
+from faultcl_lib.features.spectrum import SEGMENT
 from faultcl_lib.learners import UNKNOWN, Learner
 
 _KEPT_SAMPLES = 1 << 26  # recordings beyond this are read a second time
@@ -72,6 +73,8 @@ def _new_model(learner: Learner, sizes: Sizes, found: list[_Found]) -> Model:
         window = round(sizes.window_s * rate_hz)
     shortest = int(min(each.piece_s for each in found) * rate_hz + 1e-6)
     window = min(window, max(shortest, _SHORTEST_WINDOW))
+    if window < SEGMENT:
+        raise FaultclError(f"A model's window needs {SEGMENT} samples or more, not {window}.")
     return Model(rate_hz, window, sizes.windows_per_class, learner=learner)
 
 

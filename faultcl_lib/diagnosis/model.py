@@ -34,6 +34,7 @@ class Learned:
     levels: Levels
     channel: str = ""
     specimen: str = ""
+    rig: str = ""
     rate_hz: float | None = None
     rpm: float | None = None
     orders: dict[str, float] = field(default_factory=dict)
@@ -136,7 +137,7 @@ class Model(Holdings):
         count = min(len(windows), max(1, round(prepared.seconds / BLOCK_SECONDS)))
         edges = np.linspace(0, len(windows), count + 1).round().astype(int)
         times_s = np.append(windows.start[edges[:-1]] / self.rate_hz, prepared.seconds)
-        frame = self.window // max(1, round(self.window / self.rate_hz / _FRAME_SECONDS))
+        frame = self.window // max(1, round(self.window / max(_FRAME_SECONDS * self.rate_hz, 256)))
         whole_frames = self.window // frame * frame
         levels = [
             block_levels(windows[first:last].array()[:, :whole_frames].reshape(-1, frame))

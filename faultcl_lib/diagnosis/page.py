@@ -14,7 +14,7 @@ h1 { margin-bottom: .3rem } h2 { margin-top: 2rem } h3 { margin: 0 0 .3rem; font
 h1, h2, h3 { break-after: avoid } p { margin: .4rem 0 } a { color: #005a8c }
 .lead { font-size: 1.25rem } .aside, figcaption { color: #555; font-size: .9rem }
 .tag { font-weight: 600; padding: 0 .35rem; border-radius: .2rem; background: #e3f1ea;
-  box-decoration-break: clone; -webkit-box-decoration-break: clone }
+  display: inline-block; margin: .1rem 0 }
 .tag.alarm { background: #fbe0cf }
 table { border-collapse: collapse; width: 100%; table-layout: fixed }
 td, th { padding: .35rem .5rem; border-bottom: 1px solid #ccc; text-align: left;
@@ -27,11 +27,11 @@ figure { margin: .4rem 0 } img { width: 100%; max-width: 560px }
   .figures { grid-template-columns: 1fr }
   thead, td:empty { display: none } table, tbody, tr, td { display: block }
   tr { border-bottom: 1px solid #ccc; padding: .45rem 0 } td { border: 0; padding: .05rem 0 }
-  td:first-child { font-weight: 600 }
   td + td::before { content: attr(data-name) ": "; color: #555 }
 }
 @media print {
-  body { font-size: 10pt; margin: 0; max-width: none; print-color-adjust: exact }
+  html { font-size: 9pt } img { max-width: 11cm }
+  body { margin: 0; max-width: none; print-color-adjust: exact }
   a { color: inherit; text-decoration: none }
 }
 """

@@ -49,11 +49,11 @@ class References:
         return float(np.median([each.rms for each in self._by_label[label]]))
 
     def _alike(self, label: str, recording: Recording, channel: str) -> list[Learned]:
-        """A label's recordings, narrowed to this channel, specimen, condition and speed, as far
-        as they are stated and were learned."""
+        """A label's recordings, narrowed to this channel, machine, specimen, condition and speed,
+        as far as they are stated and were learned."""
         pool = self._by_label[label]
-        stated = {"channel": channel, "specimen": recording.specimen}
-        for name, value in (stated | {"condition": recording.condition}).items():
+        stated = {name: getattr(recording, name) for name in ("rig", "specimen", "condition")}
+        for name, value in ({"channel": channel} | stated).items():
             pool = [each for each in pool if value and getattr(each, name) == value] or pool
         if rpm := recording.rpm:
             pool = [e for e in pool if e.rpm and abs(e.rpm / rpm - 1) < _SAME_SPEED] or pool

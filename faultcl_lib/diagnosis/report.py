@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import PurePath
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from faultcl_lib.diagnosis import figures
@@ -17,7 +18,7 @@ from faultcl_lib.plots.style import as_html
 MOST_DRAWN = 100
 _FIRST_ROWS = 10  # of what needs attention; more would push the trend out of sight
 _FEW = 5  # recordings, so few that the sound ones are drawn too
-_COLUMNS = {"Recording": 5, "Date": 4, "Verdict": 4, "What changed": 10}
+_COLUMNS = {"Recording": 7, "Date": 4, "Verdict": 5, "What changed": 10}
 _RULE = (
     "A recording is sound only if, second by second, each band stays within the limits that were "
     "learned, its spectrum is near a learned one, and it shows no fault lines. A fault is named if "
@@ -31,15 +32,18 @@ def _figure(fig: Figure, caption: str) -> Html:
 
 
 def _badness(verdict: Verdict) -> tuple[bool, bool, float]:
-    """Machines come before sensors, and then by how far they lie beyond the limits."""
-    machine = any(s.sensor == "ok" and s.note for s in verdict.stretches) or verdict.sensor == "ok"
-    excess = verdict.excess_db if verdict.excess_db is not None else 0.0
-    return verdict.alarm, machine or excess > 0, excess
+    """Machines come before sensors, and then by how far a band has risen over its limit."""
+    if verdict.details is None:
+        return True, False, np.inf
+    comparison, heard = verdict.details.comparison, np.isfinite(verdict.details.loudness)
+    over = float((comparison.rise - comparison.upper)[heard].max())
+    return verdict.alarm, verdict.sensor == "ok" or over > 0, over
 
 
-def _tag(verdict: Verdict) -> Html:
+def _outcome(verdict: Verdict) -> tuple[str, bool]:
+    """The words of a verdict's tag, and whether it is an alarm."""
     sensor = "" if verdict.sensor == "ok" else f", sensor {verdict.sensor}"
-    return tag(verdict.label + sensor, verdict.alarm)
+    return verdict.label + sensor, verdict.alarm
 
 
 def _findings(verdict: Verdict) -> str:
@@ -81,7 +85,7 @@ def _evidence(model: Model, verdict: Verdict, name: str, anchor: str) -> Html:
         facts.append(f"{verdict.gap_db:.1f} dB from its spectrum")
     return element(
         "section",
-        element("h3", name, " ", _tag(verdict)),
+        element("h3", name, " ", tag(*_outcome(verdict))),
         element("p", _findings(verdict)),
         element("p", " · ".join(filter(None, facts)), kind="aside"),
         element("div", *_evidence_figures(model, verdict), kind="figures"),
@@ -111,7 +115,7 @@ def _names(verdicts: list[Verdict]) -> tuple[str, list[str]]:
 
 
 def _opening(model: Model, verdicts: list[Verdict], trends: list[History], bad: int) -> list[Html]:
-    counts = Counter((verdict.label, verdict.label not in model.sound) for verdict in verdicts)
+    counts = Counter(map(_outcome, verdicts))
     tags = [
         element("span", tag(f"{n} {label}", alarm), " ") for (label, alarm), n in counts.items()
     ]
@@ -138,7 +142,7 @@ def report_html(model: Model, verdicts: list[Verdict], problems: list[str]) -> s
         return {
             "Recording": element("a", names[i], href=f"#r{i}") if i in drawn else names[i],
             "Date": when(verdicts[i].date),
-            "Verdict": _tag(verdicts[i]),
+            "Verdict": tag(*_outcome(verdicts[i])),
             "What changed": _findings(verdicts[i]),
         }
 

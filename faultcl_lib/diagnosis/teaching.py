@@ -38,6 +38,7 @@ def profile(
         blocks.levels[working],
         channel,
         recording.specimen,
+        recording.rig,
         recording.rate_hz,
         recording.rpm,
         dict(recording.orders),

@@ -28,7 +28,7 @@ def _as_taught(model: Model, recording: Recording, learned: Learned) -> Recordin
         raise FaultclError(f"it was learned with the features of version 1. {_START_AGAIN}")
     recording = replace(recording, label=learned.label, condition=learned.condition)
     if learned.rate_hz is not None:  # version 1 kept none of these
-        kept = ("rate_hz", "specimen", "rpm", "orders")
+        kept = ("rate_hz", "specimen", "rig", "rpm", "orders")
         recording = replace(recording, **{name: getattr(learned, name) for name in kept})
     return model.prepare(recording)
 

@@ -68,7 +68,8 @@ class Verdict:
     """What `faultcl screen` says, if the speed and the orders are known."""
     channel: str | None = None
     date: datetime | None = None
-    specimen: str = ""
+    machine: str = ""
+    """The machine or the specimen, if a manifest names one."""
     details: Details | None = field(default=None, repr=False, compare=False)
 
     def row(self) -> dict[str, Any]:
@@ -172,7 +173,7 @@ def verdict_on(model: Model, references: References, recording: Recording, chann
         from_s=unsound[0].start_s if unsound else None,
         channel=recording.channel or channel or None,
         date=recording.taken,
-        specimen=recording.specimen,
+        machine=recording.rig or recording.specimen,
     )
     if not hearing.working.any():
         return verdict
