@@ -48,7 +48,7 @@ def _padded(old: np.ndarray | None, size: int) -> np.ndarray:
 class EWC(Learner):
     class Settings(TrainingSettings):
         strength: float = Field(1000, ge=0)
-        """The weight of the term that protects earlier tasks: the paper's lambda."""
+        """The weight of the term that protects earlier tasks: lambda in the method's paper."""
         fisher_windows: int = Field(100, ge=1)
         """Windows of each task from which the Fisher information is estimated."""
 

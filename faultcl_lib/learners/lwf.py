@@ -22,7 +22,7 @@ from faultcl_lib.storage import Arrays
 class LwF(Learner):
     class Settings(TrainingSettings):
         strength: float = Field(1, ge=0)
-        """The weight of the term that protects earlier tasks: the paper's lambda."""
+        """The weight of the term that protects earlier tasks: lambda in the method's paper."""
         temperature: float = Field(2, gt=0)
         """Softens both answers, so that the unlikely labels count too."""
 
