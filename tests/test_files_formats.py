@@ -15,11 +15,15 @@ from nptdms import ChannelObject, GroupObject, TdmsWriter
 from scipy.io import savemat
 
 from faultcl_lib.data.files import formats
-from faultcl_lib.data.files.listing import describe, list_entries
+from faultcl_lib.data.files.listing import list_entries
 from faultcl_lib.errors import FaultclError
 
 X = np.random.default_rng(0).normal(0, 0.2, 600).round(5)
 T = np.arange(600) / 12000
+
+
+def shown(data, rate_hz=None, channel=None):
+    return [row for entry in list_entries(data) for row in entry.rows(rate_hz, channel)]
 
 
 def read(path, **options):
@@ -27,7 +31,7 @@ def read(path, **options):
 
 
 def rates(path):
-    return {row["channel"]: row["rate_hz"] for row in describe(path)}
+    return {row["channel"]: row["rate_hz"] for row in shown(path)}
 
 
 def write_v73(path):
@@ -143,8 +147,8 @@ def test_labview_segments_follow_one_another(name, times, tmp_path):
 def test_placeholders_and_shaft_speeds_yield_to_the_user(tmp_path):
     write_tdms(tmp_path / "a.tdms", 1.0)
     savemat(tmp_path / "b.mat", {"acc": X, "rate": 25})
-    assert [row["rate_hz"] for row in describe(tmp_path)] == [None, None]
-    assert [row["rate_hz"] for row in describe(tmp_path, 5000)] == [5000, 5000]
+    assert [row["rate_hz"] for row in shown(tmp_path)] == [None, None]
+    assert [row["rate_hz"] for row in shown(tmp_path, 5000)] == [5000, 5000]
 
 
 def test_each_channel_has_the_rate_of_its_own_group(tmp_path):

@@ -7,11 +7,15 @@ import pytest
 import soundfile
 
 from faultcl_lib.data.files.dates import date_in_cell, date_in_name
-from faultcl_lib.data.files.listing import Problems, describe, list_entries, read_labelled
+from faultcl_lib.data.files.listing import Problems, list_entries, read_labelled
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.errors import FaultclError
 
 X = np.random.default_rng(0).normal(0, 0.2, 600)
+
+
+def shown(data, rate_hz=None, channel=None):
+    return [row for entry in list_entries(data) for row in entry.rows(rate_hz, channel)]
 
 
 def fill(root, *names, **texts):
@@ -57,7 +61,7 @@ def test_a_manifest_hides_no_newer_recording(tmp_path):
     manifest = "file,label\ninner/a.wav,Inner\nraw/b.wav,outer\n"
     fill(tmp_path, "inner/a.wav", "raw/b.wav", "inner/c.wav", "raw/d.wav", list_csv=manifest)
     assert labels(tmp_path) == {"a.wav": "inner", "b.wav": "outer", "c.wav": "inner", "d.wav": ""}
-    assert "does not list it" in describe(tmp_path)[-1]["note"]
+    assert "does not list it" in shown(tmp_path)[-1]["note"]
     assert labels(tmp_path / "list.csv") == {"a.wav": "inner", "b.wav": "outer"}
 
 
@@ -70,9 +74,15 @@ def test_saved_results_are_no_manifest(columns, tmp_path):
 def test_documents_are_named_and_recordings_are_read_whatever_their_name(tmp_path):
     fill(tmp_path, "notes_pump7.wav", ".hidden.wav", notes_txt="Pump 7, 1480 rpm\n", a_png="")
     np.savetxt(tmp_path / "notes_pump8.txt", X)
-    rows = describe(tmp_path)
+    rows = shown(tmp_path)
     assert [row["file"][-9:] for row in rows] == ["pump7.wav", "pump8.txt"]
     assert rows[0]["note"].endswith("a.png, notes.txt")
+
+
+def test_neither_a_link_back_up_nor_a_second_manifest_repeats_a_recording(tmp_path):
+    fill(tmp_path, "sub/a.wav", "sub/b.wav", a_csv="file\nsub/a.wav\n", b_csv="file\nsub/a.wav\n")
+    (tmp_path / "sub/up").symlink_to(tmp_path)
+    assert [entry.path.name for entry in list_entries(tmp_path)] == ["a.wav", "b.wav"]
 
 
 def test_a_label_wins_over_dates_but_contradicts_no_label(tmp_path):

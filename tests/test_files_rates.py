@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 
 from faultcl_lib.data.files.clocks import clock_rate
-from faultcl_lib.data.files.listing import describe, list_entries
+from faultcl_lib.data.files.listing import list_entries
 from faultcl_lib.data.files.rates import rates_in, settle
 from faultcl_lib.errors import FaultclError
 
 N = np.arange(4000)
 RNG = np.random.default_rng(0)
+
+
+def shown(data, rate_hz=None, channel=None):
+    return [row for entry in list_entries(data) for row in entry.rows(rate_hz, channel)]
 
 
 @pytest.mark.parametrize(
@@ -70,11 +74,14 @@ def with_steps(step, extra):
         ("micros", np.cumsum(RNG.normal(500, 50, len(N))).round(), 2000, ""),
         ("time (s)", N / 500 + RNG.uniform(0, 0.0015, len(N)), 500, ""),
         ("time (s)", with_steps(0.01, {900: 0.01}), 100, "lost: 0.01 s in a gap after sample 900"),
+        ("time (s)", with_steps(0.01, dict.fromkeys(N[200::400].tolist(), 0.01)), 100, "10 gaps"),
+        ("time (s)", (N + RNG.normal(0, 0.5, len(N))) / 400, 400, ""),
         ("t", with_steps(0.001, {5: 3, 70: 2}), 1000, "5 s in 2 gaps"),
         ("millis", np.floor(N / 0.8) + 700 * (N >= 99), 800, "in a gap after sample 99"),
         ("millis", 2 * (N % 2500), 500, "starts again after sample 2500"),
         ("time", N / 3.2, None, ""),
         ("time (s)", N, None, ""),
+        ("time (s)", N[:1], None, ""),
         ("time (s)", with_steps(1e-5, dict.fromkeys(N[::32].tolist(), 0.03)), None, "bursts"),
     ],
 )
@@ -114,6 +121,6 @@ def test_whose_word_counts(head, step, listed, given, used, note, tmp_path):
             entry.read(given)
         return
     recording = entry.read(given)
-    assert recording.rate_hz == used == describe(manifest, given)[0]["rate_hz"]
+    assert recording.rate_hz == used == shown(manifest, given)[0]["rate_hz"]
     assert note in " ".join(recording.notes)
     assert bool(recording.notes) == bool(note)

@@ -8,12 +8,16 @@ import pandas as pd
 import pytest
 
 from faultcl_lib.data.files import rows
-from faultcl_lib.data.files.listing import describe, list_entries
+from faultcl_lib.data.files.listing import list_entries
 from faultcl_lib.errors import FaultclError
 
 X = np.random.default_rng(0).normal(0, 0.2, 600).round(5)
 Y = np.random.default_rng(1).normal(0, 0.2, 600).round(5)
 T = np.arange(600) / 12000
+
+
+def shown(data, rate_hz=None, channel=None):
+    return [row for entry in list_entries(data) for row in entry.rows(rate_hz, channel)]
 
 
 def lines(template, decimal=".", part=slice(None)):
@@ -96,6 +100,13 @@ TEXTS = {  # the text, the channel that holds X, the rate
     "a sentence": ("# we log time, x and y\n" + TXY.replace(",", " "), "2", 12000),
     "tuples": (lines("({x}, {y})"), "1", None),
     "a list": (str(X.tolist()), "1", None),
+    "a false start": ("1,2.5\nreset\n" + XY, "1", None),
+    "metadata like a manifest": (
+        "File,Date,Time\na.csv,2026-11-03,9:00\nacc,y\n" + XY,
+        "acc",
+        None,
+    ),
+    "long metadata": ("Gain 1: 10\n" * 288 + "acc\n" + lines("{x}", ","), "acc", None),
     "banner": ("starting up\n" + XY, "1", None),
     "a cut first line": ("17\n" + XY, "1", None),
     "stamps": ("9:00:00.0 -> acc y\n" + lines("10:00:{t:012.9f} -> {x} {y}"), "acc", 12000),
@@ -135,7 +146,7 @@ def test_text_as_people_save_it(name, encoding, newline, tmp_path, monkeypatch):
     monkeypatch.setattr(rows, "_BLOCK", 4000)  # several blocks
     text, channel, rate_hz = TEXTS[name]
     path = saved(tmp_path, text, encoding, newline)
-    (row,) = describe(path, channel=channel)
+    (row,) = shown(path, channel=channel)
     assert (row["channel"], row["rate_hz"], row["samples"]) == (channel, rate_hz, 600)
     assert np.allclose(read(path, channel).signal, X)
 
@@ -145,6 +156,7 @@ def test_text_as_people_save_it(name, encoding, newline, tmp_path, monkeypatch):
     [
         ("footer", "last 2 lines were left out: 'Mean,0.01'"),
         ("header again", "header comes again at line 203"),
+        ("a false start", "numbers above line 3"),
         ("a name too many", "columns are numbered"),
     ],
 )
@@ -156,7 +168,7 @@ def test_what_is_left_out_is_said(name, note, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])
 def test_names_survive_their_encoding(encoding, tmp_path):
     text = "Zeit (µs);Stoß (m/s²)\n" + "".join(f"{50 * i};{x}\n" for i, x in enumerate(X))
-    (row,) = describe(saved(tmp_path, text, encoding))
+    (row,) = shown(saved(tmp_path, text, encoding))
     assert (row["channel"], row["rate_hz"]) == ("Stoß (m/s²)", 20000)
 
 
@@ -212,10 +224,10 @@ def test_bad_text_is_refused_with_its_cause(text, reason, tmp_path):
 def test_a_damaged_channel_spoils_no_other(tmp_path):
     path = saved(tmp_path, "acc,y\n" + XY + "1,ERR\n1,1\n")
     assert len(read(path, "acc").signal) == 602
-    assert ["'ERR'" in row["note"] for row in describe(path)] == [False, True]
+    assert ["'ERR'" in row["note"] for row in shown(path)] == [False, True]
 
 
-@pytest.mark.parametrize("header", ["time,acc", "\ufeff时间,振动"])
+@pytest.mark.parametrize("header", ["time,acc", "\ufeffFile: run 7\r\ntime,acc"])
 def test_a_large_table_takes_under_four_bytes_for_each_of_its_own(header, tmp_path):
     body = "".join(f"{i / 1000:.3f},{X[i % 600]:.2f}\r\n" for i in range(500_000))
     (path := tmp_path / "a.csv").write_bytes(f"{header}\r\n{body}".encode())
@@ -225,4 +237,4 @@ def test_a_large_table_takes_under_four_bytes_for_each_of_its_own(header, tmp_pa
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (len(recording.signal), recording.rate_hz) == (500_000, 1000)
-    assert peak < 4.1 * path.stat().st_size
+    assert peak < 4 * path.stat().st_size

@@ -79,9 +79,9 @@ def clock_rate(name: str, times: np.ndarray) -> Rate:
     ticked = times[1:] != times[:-1]
     ticks = None if ticked.all() else np.flatnonzero(ticked) + 1
     if ticks is not None:
-        if len(ticks) < 2:
-            return Rate(None, f"{source} is too coarse")
         times = times[ticks]
+    if len(times) < 2:
+        return Rate(None, f"{source} is too short or too coarse")
     steps = np.diff(times)
     picks = np.linspace(0, len(steps), min(len(times), _SAMPLE)).astype(int)
     rows = picks if ticks is None else ticks[picks]
@@ -90,9 +90,10 @@ def clock_rate(name: str, times: np.ndarray) -> Rate:
     usual, long = np.quantile(steps[picks[:-1]], [0.5, 0.95], method="lower")
     if not usual > 0:
         return Rate(None, f"{source} does not run forwards")
-    odd = np.flatnonzero((steps < 0) | (steps > max(1.8 * usual, 1.25 * long)))
+    jitter = 3 * (long - usual)
+    odd = np.flatnonzero((steps < -jitter) | (steps > 1.8 * usual + jitter))
     # Rounding makes many steps uneven, but never takes the clock a whole step off its line.
-    only_rounded = len(odd) > 5 and wander < 1.01 * long
+    only_rounded = len(odd) > len(steps) / 200 + 5 and wander < 1.01 * long
     notes: list[str] = []
     if len(odd) and not only_rounded:
         if len(odd) > 5 and np.abs(steps[odd]).sum() > 0.1 * abs(span):

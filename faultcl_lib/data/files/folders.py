@@ -34,6 +34,10 @@ def _files(root: Path) -> Iterator[Path]:
 
     count = 0
     for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
+        above = [(root / up).resolve() for up in Path(folder).relative_to(root).parents]
+        if Path(folder).resolve() in above:
+            subfolders.clear()  # a link back up
+            continue
         subfolders[:] = sorted(name for name in subfolders if not name.lower().startswith(_HIDDEN))
         if (count := count + len(names)) > MOST_FILES:
             raise FaultclError(f"{root} has more than the limit of {MOST_FILES:,} files.")
@@ -86,7 +90,8 @@ def list_folder(root: Path) -> list[Entry]:
 
     known = {entry.path.resolve() for entry in listed}
     labels = {tidy(entry.facts.get("label", "")) for entry in listed} - {""}
-    entries = list(listed)
+    # Two manifests may have the same row.
+    entries = list({(entry.path, *entry.facts.items()): entry for entry in listed}.values())
     for path in (path for path in files if path.resolve() not in known):
         label = _folder_label(root, path)
         if labels and tidy(label) not in labels:

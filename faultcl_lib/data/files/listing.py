@@ -83,17 +83,13 @@ def list_entries(data: Data, label: str | None = None) -> list[Entry]:
 
 
 def read_labelled(
-    entries: Iterable[Entry],
-    problems: Problems,
-    rate_hz: float | None,
-    channel: str | None,
-    default_channel: str | None = None,
+    entries: Iterable[Entry], problems: Problems, rate_hz: float | None, channel: str | None
 ) -> list[Recording]:
     """The recordings that can be read and have a label. Copies of one count once."""
     distinct: dict[str, Recording] = {}
     for entry in entries:
         try:
-            recording = entry.read(rate_hz, channel, default_channel)
+            recording = entry.read(rate_hz, channel)
             if not recording.label:
                 advice = "it has no label; use a folder for each, a manifest or --label"
                 raise FaultclError("; ".join([advice, *entry.notes[:1]]))
@@ -108,17 +104,3 @@ def read_labelled(
         except (FaultclError, OSError) as error:
             problems.add(entry.path, error)
     return list(distinct.values())
-
-
-def describe(
-    data: Data, rate_hz: float | None = None, channel: str | None = None
-) -> list[dict[str, Any]]:
-    """How each recording is read: a row for the chosen channel, or for every channel."""
-    rows, problems = [], Problems()
-    for entry in list_entries(data):
-        try:
-            rows += entry.rows(rate_hz, channel)
-        except (FaultclError, OSError) as error:
-            problems.add(entry.path, error)
-    problems.report("Nothing is shown.")
-    return rows

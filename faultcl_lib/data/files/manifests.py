@@ -1,11 +1,12 @@
 """Manifests: tables that list files, with what is known about each."""
 
 import csv
+import io
 import re
 import unicodedata
 from pathlib import Path
 
-from faultcl_lib.data.files.text import read_text, split_line
+from faultcl_lib.data.files.text import first_lines, is_value, read_text, split_line
 from faultcl_lib.errors import FaultclError, require
 
 ORDERS = ("bpfo", "bpfi", "bsf")
@@ -28,15 +29,26 @@ def read_manifest(path: Path) -> list[dict[str, str]] | None:
     with path.open("rb") as file:  # a recording may be huge: look before reading it all
         if b"file" not in file.read(4096).replace(b"\0", b"").lower():
             return None
-    lines = read_text(path).splitlines(keepends=True)
-    for number, line in enumerate(lines[:20]):
+    text = read_text(path)
+    lines, starts = first_lines(text)
+    for line, start in zip(lines[:20], starts, strict=False):
         separator = max(",;\t|", key=line.count)
-        header = [tidy(cell).replace(" ", "_") for cell in split_line(line, separator)]
+        header = [tidy(cell).replace(" ", "_") for cell in split_line(line[:9999], separator)]
         # A logger's "File, run7.csv" line is metadata: a manifest's header names two columns.
         if "file" in header and (len(set(header) & set(COLUMNS)) > 1 or not any(header[1:])):
-            rows = csv.reader(lines[number + 1 :], delimiter=separator, skipinitialspace=True)
-            return _facts(path, header, list(rows))
+            if _mostly_samples(lines, separator, path.parent):
+                return None
+            stream = io.StringIO(text[start:], newline="")
+            _, *rows = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+            return _facts(path, header, rows)
     return None
+
+
+def _mostly_samples(lines: list[str], separator: str, folder: Path) -> bool:
+    """Whether rows of numbers follow, as under a logger's "File, Date, Time", and name no files."""
+    rows = [[cell for cell in split_line(line, separator) if cell] for line in lines]
+    numbers = [cells for cells in rows if cells and all(map(is_value, cells))]
+    return len(numbers) > len(rows) / 2 and not (folder / numbers[0][0]).exists()
 
 
 def _facts(path: Path, header: list[str], rows: list[list[str]]) -> list[dict[str, str]]:

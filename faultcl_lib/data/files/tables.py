@@ -36,6 +36,8 @@ def read_table(text: str) -> Contents:
     top = find_start(rows, layout)
     end, footer = find_end(text, starts[top], layout, rows[top:])
     names, notes = column_names(lines[:top], layout, first)
+    if any(layout.is_sample(cells) and layout.is_whole(cells) for cells in rows[:top][:-1]):
+        notes.append(f"the numbers above line {top + 1} were not taken for samples")
 
     # Metadata stands above the samples or, as oscilloscopes have it, to the left of them.
     beside = dict.fromkeys("\t".join(cells[: layout.columns[0]]) for cells in rows[top:])

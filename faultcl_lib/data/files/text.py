@@ -85,7 +85,7 @@ def _digits_read(line: str, separator: str) -> int:
 
 def find_separator(lines: list[str]) -> str:
     """The separator that makes the most sense of the last lines with numbers."""
-    numeric = [line.strip() for line in lines if re.search(r"\d", line)]
+    numeric = [line.strip() for line in lines if re.search(r"\d", line)][-100:]
     plain = [line for line in numeric if re.fullmatch(r"[-+\d,eE]+", line)]
     pairs = [line for line in plain if "," in line]
     if pairs and len(plain) > len(numeric) / 2 and all(map(NUMBER.fullmatch, plain)):
