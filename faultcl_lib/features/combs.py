@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from faultcl_lib.features.envelopes import PADDING, Spectra
+from faultcl_lib.features.envelope import PADDING, Spectra
 
 HARMONICS = np.arange(1, 4)
 SPEED_ERROR = 0.045  # of the stated speed: 3% is promised, and a nominal speed is itself rough

@@ -4,10 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from faultcl_lib.data.recording import USABLE_BAND, Recording
+from faultcl_lib.data.recording import Recording
 from faultcl_lib.features import combs
 from faultcl_lib.features.bearing import can_screen, fault_orders
-from faultcl_lib.features.stretches import FEWEST_TURNS, Stretch, closer_look, read_stretches
+from faultcl_lib.features.stretches import (
+    FEWEST_TURNS,
+    Stretch,
+    closer_look,
+    obstacle,
+    read_stretches,
+)
 
 __all__ = ["FAULTS", "Evidence", "can_screen", "find_fault"]
 
@@ -92,22 +98,6 @@ def _when(stretches: list[Stretch], label: str) -> str:
     )
 
 
-def _obstacle(recording: Recording, faults: dict[str, float]) -> str | None:
-    """Why a recording cannot show fault lines at all, if it cannot."""
-    shaft_hz = float(recording.rpm or 0) / 60
-    turns = (recording.cut or len(recording.signal)) / recording.rate_hz * shaft_hz
-    lowest_rate_hz = combs.highest_order(faults) * shaft_hz / USABLE_BAND
-    if turns < FEWEST_TURNS:
-        return (
-            f"too short: {turns:.1f} revolutions at {recording.rpm:g} rpm, of {FEWEST_TURNS} needed"
-        )
-    if recording.rate_hz < 1.1 * lowest_rate_hz:
-        return f"the sample rate is too low for fault lines at {recording.rpm:g} rpm"
-    if recording.signal.min() == recording.signal.max():
-        return "the signal never changes"
-    return None
-
-
 def find_fault(recording: Recording) -> Evidence:
     """Screen a recording that has ``rpm``, to within 3%, and ``orders``.
 
@@ -116,8 +106,10 @@ def find_fault(recording: Recording) -> Evidence:
     'inner'
     """
     faults, stated_rpm = fault_orders(recording), float(recording.rpm or 0)
-    if obstacle := _obstacle(recording, faults):
-        return Evidence(UNKNOWN, stated_rpm, {}, obstacle)
+    if reason := obstacle(recording, recording.cut or len(recording.signal), FEWEST_TURNS):
+        return Evidence(UNKNOWN, stated_rpm, {}, reason)
+    if recording.signal.min() == recording.signal.max():
+        return Evidence(UNKNOWN, stated_rpm, {}, "the signal never changes")
     stretches = read_stretches(recording, faults)
     shown = max(stretches, key=lambda stretch: stretch.strongest)
     usual = max(_NOISE, min(stretch.strongest for stretch in stretches))

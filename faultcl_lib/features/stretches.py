@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from faultcl_lib.data.recording import Recording
+from faultcl_lib.data.recording import USABLE_BAND, Recording
+from faultcl_lib.features.bearing import fault_orders
 from faultcl_lib.features.combs import Comb, find_combs, highest_order, shaft_speed
-from faultcl_lib.features.envelopes import BANDS, Spectra, envelope_spectra
+from faultcl_lib.features.envelope import BANDS, Spectra, envelope_spectra
 
 FEWEST_TURNS = 8
 _TURNS = 100  # enough to tell a fault from a shaft harmonic 1% away; more would smear with drift
@@ -33,6 +34,17 @@ class Stretch:
     @property
     def strongest(self) -> float:
         return max(self.strengths.values())
+
+
+def obstacle(recording: Recording, samples: int, fewest_turns: int) -> str | None:
+    """Why so many samples of a recording cannot show fault lines at all, if they cannot."""
+    highest, rpm = highest_order(fault_orders(recording)), float(recording.rpm or 0)
+    turns = samples / recording.rate_hz * rpm / 60
+    if turns < fewest_turns:
+        return f"too short: {turns:.1f} revolutions at {rpm:g} rpm, where {fewest_turns} are needed"
+    if USABLE_BAND * recording.rate_hz < 1.2 * highest * rpm / 60:
+        return f"a rate of {recording.rate_hz:g} Hz is too low for fault lines at {rpm:g} rpm"
+    return None
 
 
 def read_stretch(

@@ -1,7 +1,7 @@
 """Fault lines of the envelope spectrum under streaming LDA.
 
 The features follow from the bearing's geometry and not from the machine's sound, so they carry
-to another machine. They need the speed, the fault orders and windows of many revolutions.
+to another machine. They need the speed to within 3%, the fault orders and long windows.
 """
 
 from collections.abc import Iterator
@@ -9,12 +9,31 @@ from typing import Any
 
 import numpy as np
 
+from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.windows import Windows
-from faultcl_lib.features.envelope import fault_strengths
+from faultcl_lib.errors import FaultclError
+from faultcl_lib.features.bearing import fault_orders
+from faultcl_lib.features.screening import FAULTS
+from faultcl_lib.features.stretches import obstacle, read_stretch
 from faultcl_lib.learners.base import Learner
 from faultcl_lib.learners.settings import LearnerSettings, Ratios, Run
 from faultcl_lib.memory.lda import Batch, StreamingLDA, grouped
 from faultcl_lib.storage import Arrays
+
+_FEWEST_TURNS = 5
+_NOISE, _PLAIN = 3.0, 12.0  # the strengths between which a comb's height says something
+
+
+def line_features(window: np.ndarray, recording: Recording) -> np.ndarray:
+    """Shape (3,): the logarithm of each fault's strength, as `screen` measures it.
+
+    How far a plain fault rises above the noise differs between machines and says nothing of its
+    place, so the three are scaled down together until the strongest is just plain.
+    """
+    found = read_stretch(window, recording, fault_orders(recording)).strengths
+    strengths = np.array([found.get(fault, 1.0) for fault in FAULTS])
+    strengths *= min(1, _PLAIN / strengths.max())
+    return np.log(np.maximum(strengths, _NOISE))
 
 
 class Envelope(Learner):
@@ -38,14 +57,21 @@ class Envelope(Learner):
         self.lda = StreamingLDA(ridge=0.25)
 
     def check(self, windows: Windows) -> None:
-        self.features(windows[np.unique(windows.source, return_index=True)[1]])
+        for source in np.unique(windows.source):
+            recording = windows.recordings[source]
+            if reason := obstacle(recording, windows.length, _FEWEST_TURNS):
+                raise FaultclError(
+                    f"{recording.name}: envelope analysis cannot use its windows ({reason}). "
+                    "The settings window_s and resample_hz shape them."
+                )
 
     def features(self, windows: Windows) -> np.ndarray:
         """Shape (n, 3): the strength of the outer race's, the inner race's and the balls' lines."""
+        self.check(windows)
         rows = []
         for batch in windows.batches():
             for samples, source in zip(batch.array(), batch.source, strict=True):
-                rows.append(fault_strengths(samples, windows.recordings[source]))
+                rows.append(line_features(samples, windows.recordings[source]))
         return np.array(rows)
 
     def _grouped(self, windows: Windows) -> Iterator[Batch]:

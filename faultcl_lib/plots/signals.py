@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.splits import PARTS
 from faultcl_lib.data.streams import Stream
-from faultcl_lib.features.envelope import HARMONICS
+from faultcl_lib.features.combs import HARMONICS
 from faultcl_lib.features.screening import Evidence, find_fault
 from faultcl_lib.features.spectrum import frequencies, spectrogram
 from faultcl_lib.plots.style import COLOURS, figure, legend_below
