@@ -16,7 +16,7 @@ _PUBLIC = {
     "data.simulator": ["simulate"],
     "data.streams": ["make_stream"],
     "data.windows": ["Windows"],
-    "diagnosis": ["BadRecordings", "diagnose", "forget", "learn", "show"],
+    "diagnosis": ["BadRecordings", "diagnose", "forget", "learn", "screen", "show"],
     "errors": ["FaultclError"],
     "experiments.run": ["experiment", "snapshots"],
     "experiments.settings": ["make_settings"],

@@ -85,9 +85,11 @@ def test_a_sound_bearing_has_no_lines_and_faint_ones_are_not_named_however_long_
 def test_a_wrong_speed_and_two_faults_are_unknown():
     evidence = find_fault(machine("outer", stated=1.15))
     assert evidence.label == "unknown" and "check the speed" in evidence.note
-    outer, inner = machine("outer", size=0.6), machine("inner", size=1.5, seed=1)
+    outer, inner = machine("outer"), machine("inner", size=1.5, seed=1)
     both = find_fault(replace(outer, signal=outer.signal + inner.signal))
     assert both.label == "unknown" and both.suspect
+    unequal = find_fault(replace(outer, signal=0.6 * outer.signal + inner.signal))
+    assert unequal.label == "inner" and "weaker ones fit the outer race" in unequal.note
 
 
 @pytest.mark.parametrize("seconds", [60, 400])

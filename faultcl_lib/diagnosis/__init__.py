@@ -3,7 +3,18 @@
 from faultcl_lib.diagnosis.diagnosing import BadRecordings, diagnose
 from faultcl_lib.diagnosis.learning import learn
 from faultcl_lib.diagnosis.lesson import Lesson
+from faultcl_lib.diagnosis.screening import Finding, screen
 from faultcl_lib.diagnosis.upkeep import forget, show
 from faultcl_lib.diagnosis.verdicts import Verdict
 
-__all__ = ["BadRecordings", "Lesson", "Verdict", "diagnose", "forget", "learn", "show"]
+__all__ = [
+    "BadRecordings",
+    "Finding",
+    "Lesson",
+    "Verdict",
+    "diagnose",
+    "forget",
+    "learn",
+    "screen",
+    "show",
+]

@@ -45,8 +45,8 @@ class Comb:
 
 
 def highest_order(faults: Mapping[str, float]) -> float:
-    """How far a spectrum must reach to hold every fault's comb, with room to spare."""
-    return 1.2 * float(HARMONICS[-1]) * max(faults.values())
+    """How far a spectrum must reach to hold every fault's comb, even at a speed well off."""
+    return 1.35 * float(HARMONICS[-1]) * max(faults.values())
 
 
 def comb_strengths(spectra: Spectra) -> np.ndarray:
@@ -78,17 +78,14 @@ def shaft_speed(spectra: Spectra, faults: Mapping[str, float]) -> float | None:
     )  # (2, speeds, harmonics)
     support = (np.log(np.maximum(heights, 3) / 3) / np.sqrt(harmonics)).sum(axis=(0, 2))
     best = int(support.argmax())
-    # One line at a higher harmonic could be anything. Trust the first, or two that agree.
-    clear = heights[:, best] >= _CLEAR_SHAFT_LINE
-    first_is_clear = harmonics[0] == 1 and heights[:, best, 0].max() >= 2 * _CLEAR_SHAFT_LINE
-    if best in (0, len(speeds) - 1) or not (first_is_clear or clear.sum() >= 2):
+    # Higher harmonics alone could be any comb. Trust a tall first line, or a low one with support.
+    lines = heights[:, best]  # (2, harmonics)
+    clear = lines >= _CLEAR_SHAFT_LINE
+    tall_first = (lines[:, harmonics == 1] >= 2 * _CLEAR_SHAFT_LINE).any()
+    supported = clear[:, harmonics <= 2].any() and clear.sum() >= 2
+    if best in (0, len(speeds) - 1) or not (tall_first or supported):
         return None
     return float(speeds[best])
-
-
-def blur(spectra: Spectra) -> float:
-    """The share by which a measured speed may be off."""
-    return max(0.004, 0.2 / spectra.turns)
 
 
 def _part_of_finer_comb(spectra: Spectra, comb: Comb, every: int) -> bool:
@@ -112,20 +109,28 @@ def is_knock(spectra: Spectra, comb: Comb) -> bool:
     return False
 
 
-def _is_electrical(spectra: Spectra, comb: Comb, order: float, shaft_hz: float) -> bool:
-    """Whether the mains or an inverter may have made a comb at ``order`` times the true speed."""
+def _doubt(spectra: Spectra, speed: float | None) -> float:
+    """The share by which the speed may be off, measured or not."""
+    if speed is None:
+        return SPEED_ERROR
+    return max(0.004, 0.2 / spectra.turns)
+
+
+def _is_electrical(spectra: Spectra, comb: Comb, speed: float | None, shaft_hz: float) -> bool:
+    """Whether the mains or an inverter may have made a comb."""
     if np.abs(comb.order - _MAINS_HZ / shaft_hz).min() < max(0.001 * comb.order, spectra.step):
         return True
     # An induction motor lags its field, so an inverter's lines lie just above whole orders.
-    if not -blur(spectra) < order / round(order) - 1 < _MOTOR_SLIP:
+    order, doubt = comb.order / (speed or 1), _doubt(spectra, speed)
+    if not -doubt < order / round(order) - 1 < _MOTOR_SLIP + doubt:
         return False
     # Its tallest is at six times the supply, where the lines of impacts fall from the first.
     first, *higher = spectra.envelopes[comb.band, spectra.index(comb.order * HARMONICS)]
-    if max(higher) > 2 * first:
+    if max(higher) > 1.6 * first:
         return True
     # And lines at three times the supply come with lines at two and four times.
     beside = spectra.envelopes[:, spectra.index(comb.order * np.array([2, 4]) / 3)]
-    return round(order) % 3 == 0 and bool(beside.min(axis=1).max() > 0.5 * comb.strength)
+    return round(order) % 3 == 0 and bool(beside.min(axis=1).max() > 0.4 * comb.strength)
 
 
 def _swells(spectra: Spectra, comb: Comb, rate: float) -> bool:
@@ -155,13 +160,13 @@ def causes(
 ) -> tuple[str, ...]:
     """Everything that may have made a comb. ``speed`` is what `shaft_speed` found."""
     order = comb.order / (speed or 1)
-    reach = SLIP + (blur(spectra) if speed else SPEED_ERROR)
+    reach = SLIP + _doubt(spectra, speed)
     found = [name for name, own in faults.items() if abs(order / own - 1) < reach]
     if is_knock(spectra, comb):
         return (*found, KNOCK)
-    if speed and abs(order / round(order) - 1) < blur(spectra):
+    if speed and abs(order / round(order) - 1) < _doubt(spectra, speed):
         return (*found, SHAFT)
-    if _is_electrical(spectra, comb, order, shaft_hz):
+    if _is_electrical(spectra, comb, speed, shaft_hz):
         return (*found, SUPPLY)
     return tuple(_by_load_zone(spectra, comb, faults, found) if "ball" in found else found)
 

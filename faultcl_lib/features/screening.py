@@ -119,17 +119,23 @@ def find_fault(recording: Recording) -> Evidence:
     label, note, comb = _decide(sorted(where, key=lambda comb: -comb.strength))
     if comb:
         shown = where[comb]
+    strengths = {fault: max(stretch.strengths[fault] for stretch in stretches) for fault in faults}
     speed = shown.speed
     if comb and label in FAULTS:
         note += _when(stretches, label)
+        for other in faults:  # a fault's own sidebands can fake another at a quarter of its height
+            if other != label and strengths[other] >= max(CLEAR, comb.strength / 3):
+                note += f"; weaker ones fit {_WORDS[other]}"
         if speed is None:
             speed = comb.order / faults[label]
             note += "; the shaft shows no line of its own, so the speed is from these"
+    elif speed is None:
+        note += "; the shaft shows no line near the stated speed"
     amplitudes = shown.spectra.envelopes[comb.band if comb else 0]
     return Evidence(
         label,
         stated_rpm * (speed or 1),
-        {fault: max(s.strengths[fault] for s in stretches) for fault in faults},
+        strengths,
         note,
         suspect=bool(comb and comb.only_faults and comb.strength >= CLEAR),
         start_s=shown.start_s,

@@ -14,6 +14,8 @@ from faultcl_lib.features.screening import Evidence, find_fault
 from faultcl_lib.features.spectrum import frequencies, spectrogram
 from faultcl_lib.plots.style import COLOURS, figure, legend_below
 
+FAULT_LOOKS = {"outer": (COLOURS[1], "--"), "inner": (COLOURS[2], ":"), "ball": (COLOURS[3], "-.")}
+
 
 def waveforms(signals: Mapping[str, np.ndarray], rate_hz: float) -> Figure:
     """Each signal against time, beside its spectrum."""
@@ -51,11 +53,10 @@ def window_positions(streams: Mapping[str, Stream], most: int = 25) -> Figure:
 
 def fault_lines(ax: Axes, evidence: Evidence) -> None:
     """Draw the envelope spectrum that decided, with each fault's lines marked and labelled."""
-    for (name, order), colour, dash in zip(
-        evidence.lines.items(), COLOURS[1:], ("--", ":", "-."), strict=False
-    ):
-        span = ax.get_xaxis_transform()
-        ax.vlines(order * HARMONICS, 0, 1, colour, dash, f"{name} fault", transform=span, lw=1.2)
+    for name, order in evidence.lines.items():
+        colour, dash = FAULT_LOOKS[name]
+        marks = [ax.axvline(at, c=colour, ls=dash, lw=1.2) for at in order * HARMONICS]
+        marks[0].set_label(f"{name} fault")
     ax.plot(evidence.orders, evidence.amplitudes, "k", lw=0.8, zorder=3)
     ax.set_ylim(0, 1.05 * evidence.amplitudes.max(initial=20))
     ax.locator_params("x", integer=True)
