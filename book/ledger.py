@@ -9,101 +9,177 @@
 # %% [markdown]
 # # Do the papers hold?
 #
-# One row for each claim that has a number or a comparison. The verdicts are computed from the
-# published runs in `book/results`, so they are the same in every build. All use the papers' own
-# split, in which test windows overlap training windows.
-#
-# ## The rule
-#
-# We take one value a seed: the figure itself or, for a comparison, the difference between two runs
-# with the same seed. *Ours* is their mean ± standard deviation, and Student's 95% interval for the
-# mean.
-#
-# | Verdict | When |
-# |---|---|
-# | holds | the interval lies above the claim's bound |
-# | does not hold | it lies below |
-# | inconclusive | it contains the bound, or there are fewer than three seeds |
-# | not testable here | the claim is a size, and we have only stand-in data |
-# | not run yet | the sweep that would decide it has no published runs |
-#
-# The bound is the paper's "above" or "at least"; for a plain figure, a little under it; for a lead,
-# zero. On stand-in data we judge only the direction of a difference. The intervals are not
-# corrected for the number of rows.
+# We repeated the experiments of both papers and checked each claim that has a number or a
+# comparison. These five matter most.
 
 # %%
-import pandas as pd
-
 from faultcl_lib.experiments.ledger import claims
+from faultcl_lib.experiments.ledger.evidence import all_runs, sweeps_not_run
 from faultcl_lib.experiments.ledger.verdicts import judge
-from faultcl_lib.publish.display import literal, say, table
+from faultcl_lib.publish.display import say
+from faultcl_lib.publish.ledger import in_words
+from faultcl_lib.publish.ledger_rows import show_rows
 from faultcl_lib.publish.results import Published
 
-
-def ledger(some):
-    rows = pd.DataFrame(map(judge, some))
-    keys = {runs: chr(ord("A") + i) for i, runs in enumerate(rows["Runs"].unique())}
-    counts = rows["Verdict"].value_counts().items()
-    say(f"**{len(rows)} claims.** " + " ".join(f"{name.capitalize()}: {n}." for name, n in counts))
-    rows["Runs"] = rows["Runs"].map(keys)
-    table(rows[["Claim", "Verdict", "Paper", "Ours", "Runs"]], index=False)
-    for runs, key in keys.items():
-        say(f"**{key}**: {literal(runs)}.")
+runs = all_runs()
 
 
-# %% [markdown]
-# ## R-REMIND
-#
-# The paper trains on Paderborn for 300 epochs, ten times over. We have HIT-SM, with the same three
-# labels under three speeds, and a far shorter schedule. Its speeds differ twofold, where the paper's
-# three tasks share one speed, so there is likely more to forget. [One longer
-# run](rremind_tables.ipynb) checks the schedule.
+def answer(question, claim, chapter):
+    link = f"[Chapter {int(chapter[:2])}](../notebooks/{chapter}.ipynb)"
+    say(f"**{question}** {in_words(judge(claim, runs))} {link}")
 
-# %%
-ledger(claims.RREMIND)
-blocked = Published("buffer", name="rremind")
-blocked.table(
-    ["name"], {"mean_accuracy": "Acc", "bwt": "BWT"}, "The headline with the blocked split."
+
+answer("Can MCIL remember a fault from one stored window?", claims.ONE_EXEMPLAR, "05_mcil")
+answer("Is it then far ahead of plain retraining?", claims.ONE_EXEMPLAR_LEAD, "05_mcil")
+answer("Does MCIL stay accurate in heavy noise?", claims.NOISE, "06_noise")
+answer("Does R-REMIND gain from its replay buffer?", claims.BUFFER_HELPS, "03_rremind")
+answer("Does its network beat a plain one?", claims.NETWORK_HELPS, "02_inception")
+
+groups = (claims.MCIL_CWRU, claims.MCIL_MOTORS, claims.RREMIND)
+bearings, motors, rremind = ([judge(claim, runs) for claim in group] for group in groups)
+every = bearings + motors + rremind
+say(
+    f"A verdict needs the paper's own data and training schedule, and **{sum(r.is_verdict for r in every)} "
+    f"of the {len(every)} claims** have such runs so far. The others rest on other data or a shorter "
+    "schedule, and neither confirm nor refute a paper. [Some runs are not made yet](#runs-not-made-yet)."
 )
 
 # %% [markdown]
-# ## MCIL on CWRU
+# ## How to read a row
 #
-# The paper uses the 1 hp recordings, and we the 0 hp ones of the same bearings on the same rig. We
-# count that as its own data. Unless a row says otherwise, it is about the full method, FT+NCC+H,
-# over eight phases. FT+R is the head with random exemplars.
+# *Ours* is a mean over [seeds](glossary.md#seed), with its 95% [confidence
+# interval](glossary.md#confidence-interval). Where a claim compares two methods, it is their
+# difference in percentage points. The claim says that this figure lies above a *bound*. A filled
+# badge is a verdict; a dashed one is not.
+#
+# | The interval lies | Verdict | On other data or schedules |
+# |---|---|---|
+# | above the bound | holds | agrees |
+# | below it | does not hold | disagrees |
+# | within half a point of zero | no difference that matters | near zero |
+# | across the bound | inconclusive | unclear |
+#
+# Where a paper leaves something unsaid, there are several *readings* of its experiment. A row gives
+# the kindest one, and opens to show the rest. [The rule in full](#the-rule) follows the rows.
+#
+# ## MCIL on bearings
+#
+# The paper uses [CWRU](glossary.md#cwru) at a load of 1 hp. "It" is the full method: it learns the
+# faults over eight phases, keeps five [exemplars](glossary.md#exemplar) of each unless the row says
+# otherwise, chooses them by [herding](glossary.md#herding), and answers by [nearest
+# centroid](glossary.md#nearest-centroid). The [head](glossary.md#head) is the network's own output
+# layer. *FT+R* is plain retraining: [fine-tuning](glossary.md#fine-tuning) with random exemplars,
+# answering by the head. [SNR](glossary.md#snr) is the signal-to-noise ratio of the test windows.
 
 # %%
-ledger(claims.MCIL_CWRU)
-blocked = Published("mcil_noise_causes")
-blocked.runs = blocked.runs[blocked.runs["standardise"] & ~blocked.runs["augment_snr_db"].map(bool)]
-blocked.table(
-    ["name"],
-    {"mean_accuracy": "Clean", "5 dB": "5 dB"},
-    "Five exemplars, with the blocked split beside the paper's.",
-)
-quick = Published("mcil_quick")
-quick.table(["kept"], {"mean_accuracy": "Clean"}, "The blocked split, with our quick recipe.")
+show_rows(bearings)
 
 # %% [markdown]
 # ## MCIL on motors
 #
-# The paper's AMCF dataset is not public. UOEMD also has eight states of induction motors. These
-# runs have a short schedule, which hurts the head more than nearest centroids. On CWRU the lead
-# over FT+R with five exemplars is there on that schedule and gone on the paper's, so trust those
-# rows little.
+# We found no source for the paper's motor recordings, [AMCF](glossary.md#amcf), so these rows can
+# have no verdict. [UOEMD](glossary.md#uoemd) also has eight states of induction motors. A short
+# schedule hurts the head more than nearest centroids, so on one the leads over FT+R are overstated.
 
 # %%
-ledger(claims.MCIL_MOTORS)
+show_rows(motors)
 
 # %% [markdown]
-# ## Repeat a row
+# ## R-REMIND
 #
-# The letter under *Runs* names a sweep. This repeats it, and the next build takes up its results:
+# The paper trains on [Paderborn](glossary.md#paderborn) for 300 epochs; its three tasks differ
+# mildly, in load. CWRU's three loads are a change of that kind. [HIT-SM](glossary.md#hit-sm)'s speeds
+# differ twofold, which leaves far more to forget. "It" is the full model, and most rows compare it
+# with a copy in which one part is changed. IR-A and IR-B are its two kinds of [Inception
+# module](glossary.md#inception-module), and a CNN is a plain convolutional network. Forgetting is
+# measured as [backward transfer](glossary.md#backward-transfer), so a higher figure is better.
+
+# %%
+show_rows(rremind)
+
+# %% [markdown]
+# ## The rule
+#
+# The rulings are computed from the [published runs](glossary.md#published-run), so they are the same
+# in every build. Each row takes the runs that come nearest to the paper: first those on its
+# schedule, then those on the nearest data. A run is judged by the settings and the checksum of the
+# samples that it recorded, whatever its sweep is called. The same bearings at another load are other
+# data.
+#
+# We take one value a seed: the figure itself, or the difference between two runs with that seed. The
+# interval is Student's, and needs three seeds; that of an accuracy is cut off at 100. The bound is the
+# paper's "above" or "at least". For a plain figure it is a little lower, and for a plain lead zero.
+# It is the same on any data. A difference near zero still contradicts a claim of a large one.
+#
+# A claim holds if it holds under any reading. It does not hold only if every reading has been run
+# and fails. That favours the papers, as does leaving the intervals uncorrected for the number of
+# readings; nor are they corrected for the number of rows.
+#
+# | Left unsaid | Readings |
+# |---|---|
+# | Are windows [standardised](glossary.md#standardise)? | Yes, as elsewhere in this book; or no |
+# | MCIL: are [embeddings](glossary.md#embedding) scaled before the nearest centroid is found? | Plain; or to unit length |
+# | MCIL: what is "SNR = 5"? | 5 [dB](glossary.md#decibel); a ratio of powers (7 dB); or of amplitudes (14 dB) |
+# | MCIL: whose power is the noise scaled to? | Each window's; or the whole test set's |
+# | R-REMIND: how much is replayed? | Half a batch, as in its Table 3; or a whole one, as in its text |
+#
+# ## What still differs from the papers
+#
+# - **Equalised batches.** An epoch is cut into batches of nearly equal size, none larger than the
+#   paper's, so that no last batch of one window breaks batch norm.
+# - **Adam is reset at each task**, and starts again at the full learning rate. Neither paper says
+#   whether it carries its state over.
+# - **The codebooks** are fitted once, on at most 16,384 vectors of the first task, by 12 rounds of
+#   k-means in which centroids are added where the error is largest. The paper does not say how it
+#   fits them, nor what it quantises: we code each position of the feature map.
+# - **`remind`**, our variant with a frozen extractor, trains on a new task's features as they are.
+#   The original REMIND quantises those too. No claim here rests on it.
+# - **MCIL's network** is a reconstruction with the paper's number of parameters, and the sizes of
+#   R-REMIND's plain CNN are ours. We start MCIL with two classes, on windows of 1,024 samples at 12 kHz.
+# - **The healthy recordings at 1 and 2 hp** are a third party's copies of CWRU's, already brought from
+#   48 to 12 kHz. From the originals, faultcl resamples with another filter. The faulty ones are originals.
+# - **Table 4's rows** are scored on validation windows, since they choose settings.
+# - **Precision.** A run that trained in bfloat16 says so.
+#
+# One thing is the same on purpose. Both papers use a [random split](glossary.md#random-split), in
+# which test windows overlap training windows, and so do all the rows. Here are the headlines with the
+# [blocked split](glossary.md#blocked-split), which has no overlap, and our own quick schedule.
+
+# %%
+Published("mcil_quick").table(["kept"], {"mean_accuracy": "Accuracy"}, "MCIL, by exemplars kept.")
+Published("buffer", name="rremind").table(
+    ["name"], {"mean_accuracy": "Accuracy", "bwt": "Backward transfer"}, "R-REMIND."
+)
+
+# %% [markdown]
+# ## Runs not made yet
+
+# %%
+WAITING = {
+    "mcil_1hp": "MCIL on CWRU at 1 hp, on the paper's schedule",
+    "mcil_motors": "MCIL on UOEMD, on the paper's schedule",
+    "rremind_300": "R-REMIND on HIT-SM, on the paper's schedule",
+    "table6_loads": "R-REMIND's Table 6 on CWRU's loads",
+    "exact": "R-REMIND's Table 6 on Paderborn, which wants a GPU",
+}
+for start, title in WAITING.items():
+    if names := [f"`{name}`" for name in sweeps_not_run() if name.startswith(start)]:
+        say(f"**{title}:** {', '.join(names)}.")
+if not sweeps_not_run():
+    say("None: every sweep of the two papers is published.")
+
+# %% [markdown]
+# ## Make or repeat a run
+#
+# Each row names its [sweeps](glossary.md#sweep), which are files in `book/sweeps`. This runs one, and
+# the next build takes up its results:
 #
 # ```
-# faultcl sweep book/sweeps/table6.toml --out book/results
+# faultcl sweep book/sweeps/mcil_motors_herding1.toml --out book/results
 # ```
 #
-# `exact_paderborn.toml` and `exact_cwru.toml` hold the papers' exact protocols, for a reader with
-# the data and a GPU. Their results take precedence here. Neither has been run.
+# The sweeps at 1 hp and on CWRU's loads read a manifest of files in `../shared/data`, beside the
+# checkout, with the copies named above. To use CWRU's own files, which are downloaded for you, save
+# the sweep under a new name that begins with `mcil_` or `table6`, and replace its dataset as its
+# comment says: `dataset = "cwru"` and `load_hp = 1`. Each seed then draws the same windows of the
+# faulty recordings.

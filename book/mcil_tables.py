@@ -9,50 +9,38 @@
 # %% [markdown]
 # # MCIL's tables and figures
 #
-# The paper's experiments, repeated. All are published runs with its plain batches and its
-# overlapping split, and UOEMD stands in for its AMCF motors. The [ledger](ledger.ipynb) turns them
-# into verdicts; [chapter 6](../notebooks/06_noise.ipynb) has Table 7, on noise.
+# The paper's experiments, repeated with its plain batches and its overlapping split. UOEMD stands in
+# for its AMCF motors. The [ledger](ledger.ipynb) sets them against its claims and lists the runs not
+# made yet; [chapter 6](../notebooks/06_noise.ipynb) is about its Table 7, on noise.
 #
-# The paper names a method by its parts: FT is fine-tuning, +R and +H keep random or herded
-# exemplars, and +NCC answers by nearest centroid. Full trains on all data so far.
+# Each row of a table, and each figure, takes the published runs that come nearest to the paper,
+# which trains on CWRU at 1 hp for 30 epochs and on its motors for 40. Compare only rows with the same
+# data and schedule. Fewer epochs hurt the head most, since plain batches then show it each exemplar
+# only a few times.
+#
+# The paper names a method by its parts: FT is [fine-tuning](glossary.md#fine-tuning), +R and +H keep
+# random or [herded](glossary.md#herding) exemplars, and +NCC answers by [nearest
+# centroid](glossary.md#nearest-centroid) in place of the head. Full trains on all data so far.
 
 # %%
 import numpy as np
 
+from faultcl_lib.experiments.ledger.claims import FT_H, FT_R, FULL, ONE, RANDOM, TUNING
+from faultcl_lib.experiments.ledger.papers import MCIL_CWRU, MCIL_MOTORS
 from faultcl_lib.plots.results import lines
 from faultcl_lib.publish.display import say
-from faultcl_lib.publish.results import Published
+from faultcl_lib.publish.ledger import Best, show_best_rows
 
-ACCURACY = {"mean_accuracy": ""}
-
-
-def part_names(run):
-    if run["method"] == "joint" or not run["exemplars"]:
-        return "Full" if run["method"] == "joint" else "FT"
-    return "FT" + "+NCC" * (run["classifier"] == "ncc") + "+" + run["selection"][0].upper()
-
-
-def named(*sweeps, **where):
-    found = Published(*sweeps, **where)
-    found.runs = found.runs.sort_values("exemplars", kind="stable")
-    rows = found.runs.to_dict("records")
-    found.runs["name"] = [part_names(run) for run in rows]
-    found.runs["kept"] = [
-        f"{run['exemplars']} kept, {len(run['tasks']) - 1} phases" for run in rows
-    ]
-    return found
+METHODS = {"FT+NCC+H": {}, "FT+NCC+R": RANDOM, "FT+H": FT_H, "FT+R": FT_R}
+PARTS = {"Full": FULL, "FT+NCC+H": ONE, "FT+H": ONE | FT_H, "FT": FT_H | {"exemplars": 0}}
+COUNTS = (1, 2, 3, 5, 10, 20)
+RATES, BATCHES = (0.01, 0.001, 0.0001), (10, 30, 50)
 
 
 def curves(runs, column):
     """The mean over seeds of a list that each run holds."""
-    return {name: np.mean(own[column].tolist(), axis=0) for name, own in runs.groupby("name")}
-
-
-def by_exemplars(runs):
-    means = runs.groupby(["name", "exemplars"])["mean_accuracy"].mean()
-    series = {name: means[name].to_dict() for name in means.index.unique(0) if "+" in name}
-    series["Full"] = dict.fromkeys((1, 20), means["Full"].mean())
-    return lines(series, "Exemplars a class", "Mean accuracy (%)", xticks=[1, 2, 3, 5, 10, 20])
+    groups = runs.groupby("name", sort=False)
+    return {name: np.mean(own[column].tolist(), axis=0) for name, own in groups}
 
 
 def by_phase(runs):
@@ -60,97 +48,111 @@ def by_phase(runs):
     return lines(series, "Tasks learned", "Accuracy on all tasks so far (%)", ylim=(0, 103))
 
 
+def by_exemplars(runs):
+    means = runs.groupby("name")["mean_accuracy"].mean()
+    series = {name: {n: means[f"{name} {n}"] for n in COUNTS} for name in METHODS}
+    return lines(series, "Exemplars a class", "Mean accuracy (%)", xticks=COUNTS)
+
+
+def exemplars_and_phases(paper, number, fewer_phases):
+    cases = [(count, "", {}) for count in COUNTS]
+    cases += [(1, f", {phases} phases", {"phases": phases}) for phases in fewer_phases]
+    rows = {}
+    for count, ending, phases in cases:
+        for words, selection in (("herded", {}), ("random", RANDOM)):
+            kept = {"exemplars": count} | phases | selection
+            rows[f"{count} {words}{ending}"] = {"NCC": kept, "Head": kept | FT_H}
+    rows |= {"None (FT)": {"Head": PARTS["FT"]}, "All (Full)": {"Head": FULL}}
+    show_best_rows(
+        paper,
+        rows,
+        f"Mean accuracy (%) by the exemplars kept of each class, over {paper.method['phases']} "
+        f"phases unless said: the paper's Table {number}.",
+    )
+    grid = {f"{name} {n}": way | {"exemplars": n} for name, way in METHODS.items() for n in COUNTS}
+    Best(paper, grid).show(
+        by_exemplars,
+        "Accuracy against exemplars, herded and random (the paper's Figures 5 and 6).",
+        "Mean accuracy against the number of exemplars for four methods.",
+    )
+    Best(paper, PARTS).show(
+        by_phase,
+        "What each part adds, with one exemplar (the paper's Figure 4).",
+        "Accuracy against tasks learned with no memory, with exemplars, with nearest centroids and with all data.",
+    )
+
+
 # %% [markdown]
-# ## CWRU, with the paper's schedule
-#
-# These are the cells of its Table 6 that its prose quotes.
+# ## Bearings: exemplars and phases
 
 # %%
-named("mcil_cwru").table(["kept", "name"], ACCURACY, "Mean accuracy (%).", across=True, digits=2)
-named("mcil_cwru", exemplars=1).show(
+exemplars_and_phases(MCIL_CWRU, 6, (2, 4))
+Best(MCIL_CWRU, {name: way | ONE for name, way in METHODS.items()}).show(
     by_phase,
-    "Accuracy after each task, with one exemplar (the paper's Figure 4).",
+    "Accuracy after each task, with one exemplar.",
     "Accuracy against tasks learned, for the head and nearest centroids, herded and random.",
 )
 
+# %% [markdown]
+# ## Motors: exemplars and phases
 
+# %%
+exemplars_and_phases(MCIL_MOTORS, 5, (2, 3))
+
+# %% [markdown]
+# ## Training curves
+
+
+# %%
 def training_curves(runs):
     losses = np.mean(runs["losses"].tolist(), axis=0)
     series = {f"task {i + 1}": losses[i] for i in range(0, len(losses), 2)}
     return lines(series, "Epoch", "Training loss", yscale="log")
 
 
-named("mcil_cwru", exemplars=5, selection="herding", classifier="head").show(
+Best(MCIL_CWRU, {"FT+H": FT_H}).show(
     training_curves,
     "Training curves with five exemplars (the paper's Figure 3). The first task has a tenth of the learning rate.",
     "Loss against epoch for every other task.",
 )
 
 # %% [markdown]
-# ## Exemplars and phases, on a short schedule
-#
-# These runs take a tenth of the paper's steps or fewer. That hurts the head most, since plain
-# batches then show it each exemplar only a few times. Compare them with one another, and not with
-# the paper's figures.
-
-# %%
-for sweep, number in (("mcil_cwru_short", 6), ("mcil_uoemd", 5)):
-    every, usual = named(sweep), named(sweep, phases=None)
-    if not every.present():
-        continue
-    every.runs = every.runs[every.runs["name"].str.contains("+", regex=False)]
-    say(f"**{every.runs['dataset'].iloc[0].upper()}**")
-    every.table(
-        ["kept", "name"], ACCURACY, f"Mean accuracy (%): the paper's Table {number}.", across=True
-    )
-    usual.show(
-        by_exemplars,
-        "Accuracy against exemplars, herded and random (the paper's Figures 5 and 6).",
-        "Mean accuracy against the number of exemplars for four methods, under a line for full training.",
-    )
-    shown = usual.runs["name"].isin(["FT", "Full"]) | (usual.runs["exemplars"] == 1)
-    usual.runs = usual.runs[shown & (usual.runs["selection"] == "herding")]
-    usual.show(
-        by_phase,
-        "What each part adds, with one exemplar (the paper's Figure 4).",
-        "Accuracy against tasks learned with no memory, with exemplars, with nearest centroids and with all data.",
-    )
-
-# %% [markdown]
 # ## Learning rate and batch size
 #
 # The paper chose these by *coordinate descent*: change one, keep its best value, then change the
-# other. We ran the whole grid on validation windows, so the descent can be read off it. With so
-# few epochs, a small batch also gains by taking more steps.
+# other. We ran the whole grid on validation windows, so the descent can be read off it. With few
+# epochs, a small batch also gains by taking more steps.
 
 # %%
-grid = Published("mcil_table4")
-if grid.present():
-    for dataset, runs in grid.runs.groupby("dataset"):
-        scores = runs.pivot_table("mean_accuracy", "learning_rate", "batch_size")
+GRID = {
+    f"rate {rate:g}, batch {size}": TUNING | {"learning_rate": rate, "batch_size": size}
+    for rate in RATES
+    for size in BATCHES
+}
+for paper in (MCIL_CWRU, MCIL_MOTORS):
+    whole = Best(paper, GRID)
+    if whole.present():
+        scores = whole.runs.pivot_table("mean_accuracy", "learning_rate", "batch_size")
         rate = scores[30].idxmax()
         say(
-            f"On {dataset.upper()}, from a batch of 30, the descent takes a rate of **{rate:g}** and "
-            f"then a batch of **{scores.loc[rate].idxmax()}**. The paper takes 0.001 and 30."
+            f"**{whole.basis}**: from a batch of 30, the descent takes a rate of {rate:g} and "
+            f"then a batch of {scores.loc[rate].idxmax()}. The paper takes 0.001 and 30."
         )
-    grid.runs["rate"] = [f"rate {rate:g}" for rate in grid.runs["learning_rate"]]
-    grid.runs["batch"] = [f"batch {size}" for size in grid.runs["batch_size"]]
-    grid.table(
-        ["dataset", "rate", "batch"],
-        ACCURACY,
-        "Mean validation accuracy (%) of FT+H with five exemplars: the paper's Table 4.",
-        across=True,
+    show_best_rows(
+        paper,
+        {name: {"FT+H": changes} for name, changes in GRID.items()},
+        "Mean validation accuracy (%) with five exemplars: the paper's Table 4.",
     )
 
 # %% [markdown]
 # ## Classification time
 #
 # The time grows with the tasks because the test set does. Nearest centroids add only the embedding
-# of the exemplars.
+# of the exemplars. The machine was busy with other work, so only the trend means anything.
 
 # %%
-named("mcil_cwru", exemplars=5, selection="herding").show(
+Best(MCIL_CWRU, {"FT+NCC+H": {}, "FT+H": FT_H}).show(
     lambda runs: lines(curves(runs, "predict_seconds"), "Tasks learned", "Seconds"),
-    "Time to classify all test windows so far, on one thread of a busy machine (the paper's Table 8).",
+    "Time to classify all test windows so far, on one thread (the paper's Table 8).",
     "Classification time against tasks learned, for the head and for nearest centroids.",
 )

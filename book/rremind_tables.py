@@ -9,17 +9,25 @@
 # %% [markdown]
 # # R-REMIND's tables
 #
-# The paper's experiments, repeated on HIT-SM in place of Paderborn. All are published runs with its
-# overlapping split. The [ledger](ledger.ipynb) turns them into verdicts, and [chapter
-# 4](../notebooks/04_features.ipynb) has its figures.
+# The paper's experiments, repeated with its overlapping split on other data than its Paderborn
+# recordings, unless a caption says so. Each table takes the published runs that come nearest to the
+# paper. The [ledger](ledger.ipynb) sets them against its claims and lists the runs not made yet, and
+# [chapter 4](../notebooks/04_features.ipynb) has its figures.
+#
+# *Acc* is [mean accuracy](glossary.md#mean-accuracy) in percent, and *BWT* is [backward
+# transfer](glossary.md#backward-transfer) in points: the lower, the more was forgotten.
 
 # %%
 import numpy as np
 import pandas as pd
 
 from faultcl_lib.experiments.ledger.claims import TABLE_6
-from faultcl_lib.experiments.ledger.published import mean_and_spread, summarised
+from faultcl_lib.experiments.ledger.evidence import all_runs, comparable
+from faultcl_lib.experiments.ledger.papers import RREMIND
+from faultcl_lib.experiments.ledger.published import made_by, mean_and_spread, summarised
+from faultcl_lib.experiments.ledger.rule import FEWEST_SEEDS
 from faultcl_lib.publish.display import say, table
+from faultcl_lib.publish.ledger import Best
 from faultcl_lib.publish.results import Published
 
 MEASURES = {"mean_accuracy": "Acc", "bwt": "BWT"}
@@ -28,7 +36,7 @@ MEASURES = {"mean_accuracy": "Acc", "bwt": "BWT"}
 # ## Table 5: accuracy after each task
 
 # %%
-full = Published("table6", name="R-REMIND")
+full = Best(RREMIND, {"R-REMIND": {}})
 if full.present():
     matrices, tasks = np.array(full.runs["accuracy_matrix"].tolist(), float), full.runs["tasks"][0]
     cells = {
@@ -43,31 +51,41 @@ if full.present():
 
 # %% [markdown]
 # ## Table 6: one part at a time
+#
+# Each row after the first is R-REMIND with one part changed. First come the paper's figures, and
+# then a table for each dataset and schedule that we have run. Compare rows within a table.
 
 # %%
-models = Published("table6")
-if models.present():
-    ours = summarised(models.runs, ["name"], MEASURES | {"memory_megabytes": "MB"})
-    paper = pd.DataFrame(TABLE_6, ["Paper's Acc", "Paper's BWT"]).T
-    caption = "Mean ± standard deviation. The paper's columns are on Paderborn."
-    table(paper.join(ours, how="inner")[[*ours, *paper]], models.caption(caption), 2)
+papers_own = {name: {"Acc": acc, "BWT": bwt} for name, (_, acc, bwt) in TABLE_6.items()}
+table(pd.DataFrame(papers_own).T, "The paper's Table 6: Paderborn, 300 epochs, ten runs.", 2)
+
+runs = all_runs()
+models = [comparable(runs, RREMIND, {name: changes}) for name, (changes, *_) in TABLE_6.items()]
+for basis in models[0]:
+    alike = pd.concat([model[basis] for model in models if basis in model])
+    if alike["seed"].nunique() >= FEWEST_SEEDS:
+        say(f"**{basis}**")
+        ours = summarised(alike, ["name"], MEASURES | {"memory_megabytes": "MB"})
+        missing = [name for name in TABLE_6 if name not in ours.index]
+        not_run = f" Not run here: {', '.join(missing)}." if missing else ""
+        table(ours, f"Mean ± standard deviation.{not_run} {made_by(alike)}")
 
 # %% [markdown]
 # ## Is the schedule too short?
 #
-# The paper takes far more steps than we can. This run has its optimiser, batch size and number of
-# windows, and eight times the epochs of the table above. Its batches are larger, so that is about
-# two and a half times the steps.
+# Our quick schedule has 5 epochs, where the paper has 300. These are the longest runs so far that
+# compare R-REMIND with no buffer and with a frozen extractor.
 
 # %%
-longer = Published("rremind_longer")
-longer.table(["name"], MEASURES, "One longer run.")
-if len(longer.runs) and len(models.runs):
-    worth = [r.mean(name="R-REMIND") - r.mean(name="7: no buffer") for r in (models, longer)]
+THREE = {"R-REMIND": {}, "no buffer": {"method": "finetune"}, "frozen": {"method": "remind"}}
+longest = Best(RREMIND, THREE)
+longest.table(["name"], MEASURES, "The longest runs.")
+if longest.basis:
+    mean = {name: longest.mean(name=name) for name in THREE}
+    caution = "One seed settles nothing." if longest.runs["seed"].nunique() == 1 else ""
     say(
-        f"The buffer is worth {worth[0]:+.1f} points on the short schedule and {worth[1]:+.1f} on the "
-        f"longer one. Freezing the extractor is worth "
-        f"{longer.mean(name='extractor frozen') - longer.mean(name='R-REMIND'):+.1f}."
+        f"There the buffer is worth {mean['R-REMIND'] - mean['no buffer']:+.1f} points, and "
+        f"freezing the extractor {mean['frozen'] - mean['R-REMIND']:+.1f}. {caution}"
     )
 
 # %% [markdown]

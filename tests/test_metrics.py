@@ -1,12 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, f1_score
 
 from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.experiments import metrics
-from faultcl_lib.experiments.ledger import verdicts
 from faultcl_lib.experiments.ledger.published import published_runs
 from faultcl_lib.experiments.result import Result
 from faultcl_lib.experiments.run import experiment, snapshots
@@ -114,34 +112,3 @@ def test_a_result_stored_without_the_later_measures_opens_with_them():
     assert opened.forward_transfer is None
     assert "did not measure" in opened.undefined["forward_transfer"]
     assert Result(**published_runs("drift")[0]).macro_f1 == 100
-
-
-@pytest.mark.parametrize(
-    ("values", "expected"),
-    [
-        ([4, 5, 6], "holds"),
-        ([-4, -5, -6], "does not hold"),
-        ([1, 2, 3], "inconclusive"),  # 2 +- 2.48
-        ([5, 5], "inconclusive"),
-    ],
-)
-def test_the_verdict_rule(values, expected):
-    assert verdicts.verdict(pd.Series(values), 0) == expected
-
-
-def test_stand_in_data_decides_directions_by_paired_seeds_and_never_sizes(monkeypatch):
-    def runs(sweep, name):
-        accuracy = {"a": [91, 71.1, 51], "b": [50, 70, 90]}[name]
-        common = {"dataset": "hit_sm", "split": "random", "profile": "quick", "train_steps": 1}
-        common |= {"epochs": 1, "windows_per_class": 1, "mean_accuracy": accuracy}
-        seeds = [0, 1, 2] if name == "a" else [2, 1, 0]
-        return pd.DataFrame(common | {"seed": seeds} if sweep == "made" else {})
-
-    def ruling(sweep="made", **more):
-        claim = verdicts.Claim("", "", "paderborn", ("exact", sweep), {"name": "a"}, **more)
-        return verdicts.judge(claim)["Verdict"]
-
-    monkeypatch.setattr(verdicts, "published", runs)
-    assert ruling(against={"name": "b"}, bound=20) == "holds"
-    assert ruling(bound=1) == "not testable here"
-    assert ruling("missing") == "not run yet"

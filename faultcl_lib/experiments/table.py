@@ -12,7 +12,7 @@ import pandas as pd
 from faultcl_lib.data.settings import DataSettings
 from faultcl_lib.errors import FaultclError, require
 from faultcl_lib.experiments.ledger.published import mean_and_spread
-from faultcl_lib.experiments.ledger.verdicts import FEWEST_SEEDS, interval, verdict
+from faultcl_lib.experiments.ledger.rule import FEWEST_SEEDS, Side, interval, side
 from faultcl_lib.experiments.result import Result
 from faultcl_lib.experiments.results_file import Run, read_runs
 from faultcl_lib.experiments.sweeps import Outcome
@@ -22,7 +22,7 @@ from faultcl_lib.tables import plain_text
 
 Lines = list[dict[str, str]]
 _DIGITS = {"auroc": 3, "memory_bytes": 0}
-_READINGS = {"holds": "higher", "does not hold": "lower", "inconclusive": "not told apart"}
+_READINGS = {Side.ABOVE: "higher", Side.BELOW: "lower", Side.UNCLEAR: "not told apart"}
 _CONTEXT = ("method", "dataset", "test_dataset", "scenario", "split", "profile", "evaluate_on")
 
 
@@ -109,7 +109,7 @@ class Table:
                 low, high = interval(values)
                 line["95% interval"] = f"[{low:.{digits}f}, {high:.{digits}f}]"
             if len(values) >= FEWEST_SEEDS:
-                line["reading"] = _READINGS[verdict(values, 0)]
+                line["reading"] = _READINGS[side(values)]
             lines.append(line)
         return lines
 

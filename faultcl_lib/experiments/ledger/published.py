@@ -1,11 +1,15 @@
 """The runs in ``book/results``, which `faultcl sweep` wrote from ``book/sweeps``."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
+from faultcl_lib.experiments.ledger.papers import LISTED
 from faultcl_lib.experiments.results_file import read_runs
 from faultcl_lib.storage import book_sources
+
+Row = dict[str, Any]
 
 
 def published_runs(sweep: str) -> list[dict[str, Any]]:
@@ -14,16 +18,20 @@ def published_runs(sweep: str) -> list[dict[str, Any]]:
     return read_runs(path) if path.exists() else []
 
 
-def published(sweep: str, **where: Any) -> pd.DataFrame:
-    """One row a run, with a column for each setting, each measure, and each SNR (``"5 dB"``).
-
-    ``where`` keeps the runs with these values.
-    """
+def published_rows(sweep: str) -> list[Row]:
+    """Each run with a key for each setting, each measure, and each SNR (``"5 dB"``)."""
     rows = [run | run["settings"] | run["novelty"] for run in published_runs(sweep)]
     for row in rows:
         row |= {f"{snr} dB": accuracy for snr, accuracy in row["noisy_accuracy"].items()}
         row["memory_megabytes"] = row["memory_bytes"] / 1e6
         row["kept"] = f"{row.get('exemplars', 0)} kept"
+        row["sweep"] = sweep
+    return rows
+
+
+def published(sweep: str, **where: Any) -> pd.DataFrame:
+    """`published_rows` as a table. ``where`` keeps the runs with these values."""
+    rows = published_rows(sweep)
     return pd.DataFrame([row for row in rows if all(row.get(k) == v for k, v in where.items())])
 
 
@@ -42,21 +50,29 @@ def summarised(
     return table.rename_axis([None] * len(by))
 
 
+def _any_of(values: Iterable[Any]) -> str:
+    *others, last = map(str, sorted(set(values)))
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _data_name(dataset: str, checksum: str) -> str:
+    listed = LISTED.get(checksum)
+    return f"{listed.name} ({listed.remark})" if listed else dataset
+
+
 def schedule(runs: pd.DataFrame) -> str:
     """The data, split, sizes and seeds behind some runs, in words."""
-
-    def among(column: str, rows: pd.DataFrame = runs) -> str:
-        *others, last = map(str, sorted(rows[column].unique()))
-        return f"{', '.join(others)} or {last}" if others else last
-
+    data = _any_of(map(_data_name, runs["dataset"], runs["data_checksum"]))
+    split = f"{_any_of(runs['split'])} split" if runs["split"].nunique() < 3 else "splits as named"
+    sizes = f"{_any_of(runs['windows_per_class'])} windows a class"
     trained = runs[runs["train_steps"] > 0]
-    epochs = f", {among('epochs', trained)} epochs" if len(trained) else ""
-    split = f"{among('split')} split" if runs["split"].nunique() < 3 else "splits as named"
-    seeds = f"{count} seeds" if (count := runs["seed"].nunique()) > 1 else "one seed"
-    return (
-        f"{among('dataset')}; {split}; {among('profile')} profile with "
-        f"{among('windows_per_class')} windows a class{epochs}; {seeds}"
-    )
+    if len(trained):
+        sizes += f", {_any_of(trained['epochs'].astype(int))} epochs"
+    if "bfloat16" in list(runs.get("precision", [])):
+        sizes += " in bfloat16"
+    count = runs["seed"].nunique()
+    seeds = f"{count} seeds" if count > 1 else "one seed"
+    return f"{data}; {split}; {_any_of(runs['profile'])} profile with {sizes}; {seeds}"
 
 
 def made_by(runs: pd.DataFrame) -> str:

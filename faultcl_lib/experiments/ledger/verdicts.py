@@ -1,72 +1,159 @@
-"""The rule that turns runs into a verdict on a claim."""
+"""From a claim and the published runs to a ruling."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-from faultcl_lib.experiments.ledger.published import mean_and_spread, published, schedule
+from faultcl_lib.experiments.ledger import rule
+from faultcl_lib.experiments.ledger.evidence import Basis, all_runs, comparable, merit
+from faultcl_lib.experiments.ledger.papers import Changes, Paper
+from faultcl_lib.experiments.ledger.published import Row
+from faultcl_lib.experiments.ledger.readings import Reading, readings, within_reach
+from faultcl_lib.experiments.ledger.rule import Side
 
-FEWEST_SEEDS = 3
+NOT_RUN = "not run yet"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """That ``measure`` of the runs ``of``, less that of the runs ``against``, is above ``bound``.
+    """That ``measure`` of some runs, less that of others if it compares, is above ``bound``.
 
-    The first of ``sweeps`` that has those runs is the evidence. ``own_data`` is the paper's
-    dataset; on any other, only the direction of a difference is judged.
+    ``of`` changes the paper's method into the first runs, and ``against`` changes those into the
+    others. With ``snr``, the measure is the accuracy under that much noise.
     """
 
+    paper: Paper
     text: str
     stated: str
-    own_data: str
-    sweeps: tuple[str, ...]
-    of: dict[str, Any]
-    against: dict[str, Any] = field(default_factory=dict)
-    measure: str = "mean_accuracy"
+    of: Changes = field(default_factory=dict)
+    against: Changes = field(default_factory=dict)
     bound: float = 0.0
+    measure: str = "mean_accuracy"
+    snr: float | None = None
+
+    @property
+    def unit(self) -> str:
+        if self.measure == "memory_megabytes":
+            return "MB"
+        return "points" if self.against or self.measure == "bwt" else "%"
+
+    def readings(self) -> list[Reading]:
+        return readings(self.paper, self.of, self.measure, self.snr)
 
 
-def interval(values: pd.Series) -> tuple[float, float]:
-    """Student's 95% interval for the mean."""
-    half = stats.t.ppf(0.975, len(values) - 1) * values.std() / np.sqrt(len(values))
-    return values.mean() - half, values.mean() + half
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A claim under one reading: one value a seed, and the runs behind them."""
+
+    claim: Claim
+    reading: Reading
+    values: pd.Series
+    runs: pd.DataFrame
+
+    @property
+    def mean(self) -> float:
+        return self.values.mean()
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """With enough seeds, the 95% interval. That of an accuracy ends at 0 and 100."""
+        if len(self.values) < rule.FEWEST_SEEDS:
+            return None
+        low, high = rule.interval(self.values)
+        return (max(low, 0), min(high, 100)) if self.claim.unit == "%" else (low, high)
+
+    @property
+    def side(self) -> Side:
+        compares_points = self.claim.against and self.claim.unit == "points"
+        negligible = rule.NEGLIGIBLE_POINTS if compares_points else 0
+        return rule.side(self.values, self.claim.bound, negligible)
 
 
-def verdict(values: pd.Series, bound: float) -> str:
-    """Whether the interval of one value a seed lies above ``bound``, below it, or across it."""
-    if len(values) < FEWEST_SEEDS:
-        return "inconclusive"
-    low, high = interval(values)
-    return "holds" if low > bound else "does not hold" if high < bound else "inconclusive"
+def _kindness(finding: Finding) -> tuple[int, float]:
+    """Of the readings that bear a claim out, the surest. Otherwise the one that leaves it most
+    room: if even that lies below the bound, they all do."""
+    if finding.interval is None:
+        return 0, finding.mean
+    low, high = rule.interval(finding.values)
+    return (2, low) if finding.side is Side.ABOVE else (1, high)
 
 
-def _evidence(claim: Claim) -> tuple[str, pd.DataFrame, pd.Series] | None:
-    """The sweep, its runs, and one value a seed: paired differences, for a comparison."""
-    for sweep in claim.sweeps:
-        runs = published(sweep, **claim.of)
-        others = published(sweep, **claim.of | claim.against)
-        if claim.measure in runs and claim.measure in others:
-            values, baseline = (each.set_index("seed")[claim.measure] for each in (runs, others))
-            return sweep, runs, (values - baseline).dropna() if claim.against else values
-    return None
+@dataclass(frozen=True)
+class Ruling:
+    """What the runs of one basis say, under each reading that they have. It has no basis if there
+    are no runs. ``others`` are the rulings on less fitting runs."""
+
+    claim: Claim
+    basis: Basis | None = None
+    findings: tuple[Finding, ...] = ()
+    others: tuple["Ruling", ...] = ()
+
+    @property
+    def kindest(self) -> Finding:
+        return max(self.findings, key=_kindness)
+
+    @property
+    def untried(self) -> list[Reading]:
+        """The readings that have no runs here, or too few."""
+        tried = [finding.reading for finding in self.findings if finding.interval]
+        return [reading for reading in self.claim.readings() if reading not in tried]
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether the runs had the paper's own data and schedule."""
+        return self.basis is not None and self.basis.is_the_papers
+
+    @property
+    def awaits_readings(self) -> bool:
+        """Whether the claim fails so far, but an untried reading could save it."""
+        return self.is_verdict and self.kindest.side is Side.BELOW and bool(self.untried)
+
+    @property
+    def side(self) -> Side:
+        if self.basis is None or self.awaits_readings:
+            return Side.UNCLEAR
+        return self.kindest.side
+
+    @property
+    def words(self) -> str:
+        if self.basis is None:
+            return NOT_RUN
+        if self.is_verdict:
+            return self.side.verdict
+        where = "another schedule" if self.basis.own_data else "other data"
+        return f"{self.side.elsewhere} on {where}"
 
 
-def judge(claim: Claim) -> dict[str, str]:
-    """A row of the ledger."""
-    row = {"Claim": claim.text, "Paper": claim.stated}
-    if (evidence := _evidence(claim)) is None:
-        return row | {"Ours": "", "Verdict": "not run yet", "Runs": claim.sweeps[-1]}
-    sweep, runs, values = evidence
-    if (runs["dataset"] == claim.own_data).all():
-        ruling = verdict(values, claim.bound)
-    else:
-        ruling = verdict(values, 0) if claim.against else "not testable here"
-    ours = mean_and_spread(values, 2)
-    if values.nunique() > 1:
-        ours += " [{:.2f}, {:.2f}]".format(*interval(values))
-    used = runs[runs["seed"].isin(values.index)]
-    return row | {"Ours": ours, "Verdict": ruling, "Runs": f"{sweep}: {schedule(used)}"}
+def _findings(claim: Claim, reading: Reading, runs: Sequence[Row]) -> dict[Basis, Finding]:
+    variants = {"of": claim.of}
+    if claim.against:
+        variants["against"] = claim.of | claim.against
+    for name, changes in variants.items():
+        variants[name] = changes | within_reach(claim.paper, changes, reading.settings)
+    found = {}
+    for basis, table in comparable(runs, claim.paper, variants, reading.measure).items():
+        by_seed = table.pivot(index="seed", columns="name", values=reading.measure).dropna()
+        values = by_seed["of"] - by_seed["against"] if claim.against else by_seed["of"]
+        if len(values):
+            found[basis] = Finding(claim, reading, values, table[table["seed"].isin(values.index)])
+    return found
+
+
+def judge(claim: Claim, runs: Sequence[Row] | None = None) -> Ruling:
+    """Rule on a claim from the most fitting of ``runs``: by default, all that are published."""
+    runs = all_runs() if runs is None else runs
+    findings = defaultdict(list)
+    for reading in claim.readings():
+        for basis, finding in _findings(claim, reading, runs).items():
+            findings[basis].append(finding)
+    if not findings:
+        return Ruling(claim)
+
+    def its_merit(basis: Basis) -> tuple[int, ...]:
+        return merit(claim.paper, basis, max(len(each.values) for each in findings[basis]))
+
+    best, *rest = sorted(findings, key=its_merit, reverse=True)
+    others = tuple(Ruling(claim, basis, tuple(findings[basis])) for basis in rest)
+    return Ruling(claim, best, tuple(findings[best]), others)
