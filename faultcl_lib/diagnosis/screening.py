@@ -31,7 +31,8 @@ class Finding:
     """The refined ``rpm``, each fault's ``strengths``, and the envelope spectrum that decided."""
     channel: str | None = None
     date: datetime | None = None
-    specimen: str = ""
+    machine: str = ""
+    """The machine or the specimen, if a manifest names one."""
 
     @property
     def alarm(self) -> bool:
@@ -80,10 +81,8 @@ def _finding(recording: Recording) -> Finding:
         if label == NONE:  # a bad sensor may hide lines, but does not make them
             label = UNKNOWN
     note = "; ".join([*notes, *recording.notes])
-    channel = recording.channel or None
-    return Finding(
-        recording.name, label, note, evidence, channel, recording.taken, recording.specimen
-    )
+    channel, machine = recording.channel or None, recording.rig or recording.specimen
+    return Finding(recording.name, label, note, evidence, channel, recording.taken, machine)
 
 
 def screen(
