@@ -102,6 +102,15 @@ def test_a_burst_is_found_and_dated_in_a_long_recording(seconds):
     assert 33 < evidence.start_s < 38 and 37 < evidence.end_s < 42
 
 
+@pytest.mark.parametrize("gain", [0, 0.01, 50])
+def test_a_stop_or_a_jolt_makes_no_lines_and_hides_none(gain):
+    for fault, label in (("healthy", "none"), ("outer", "outer")):
+        for start, end in ((60_000, 128_000), (70_000, 70_500)):
+            recording = machine(fault, seconds=8)
+            recording.signal[start:end] *= gain
+            assert find_fault(recording).label == label
+
+
 def test_the_unit_and_the_offset_do_not_matter():
     recording = machine("inner")
     strengths = find_fault(recording).strengths

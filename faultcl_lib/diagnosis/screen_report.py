@@ -18,7 +18,7 @@ from faultcl_lib.plots.style import as_html, figure, legend_below
 MOST_DRAWN = 50
 _FIRST_ROWS = 12
 _FEW = 5  # recordings, so few that those without lines are drawn too
-_COLUMNS = {"Recording": 5, "Date": 3, "Finding": 2, "Strength": 2, "Why": 7}
+_COLUMNS = {"Recording": 6, "Date": 4, "Finding": 4, "Strength": 3, "Why": 7}
 _RULE = (
     "A fault is named when the first three lines of its comb stand, on average, "
     f"{CLEAR:g} times above the floor of the envelope spectrum, and nothing else explains them. "

@@ -49,7 +49,7 @@ def highest_order(faults: Mapping[str, float]) -> float:
     return 1.35 * float(HARMONICS[-1]) * max(faults.values())
 
 
-def comb_strengths(spectra: Spectra) -> np.ndarray:
+def _comb_strengths(spectra: Spectra) -> np.ndarray:
     """The strength of the comb that starts at each point: (bands, points / 3).
 
     It is the geometric mean of the three lines' heights. One tall line alone, or a comb without
@@ -89,14 +89,14 @@ def shaft_speed(spectra: Spectra, faults: Mapping[str, float]) -> float | None:
 
 
 def _part_of_finer_comb(spectra: Spectra, comb: Comb, every: int) -> bool:
-    """Whether the comb is only each so-manieth line of another: is there as much in between?"""
+    """Whether the comb is one line in ``every`` of a finer one, with as much in between."""
     multiples = np.arange(1, HARMONICS[-1] * every)
     between = multiples[multiples % every > 0] * comb.order / every
     heights = spectra.envelopes[comb.band, spectra.index(between)]
     return bool(np.median(heights) > 0.5 * comb.strength)
 
 
-def is_knock(spectra: Spectra, comb: Comb) -> bool:
+def _is_knock(spectra: Spectra, comb: Comb) -> bool:
     """Whether the comb is part of the shaft's own, whatever the exact speed.
 
     A knock once a revolution fills every whole order, and a loose part every half order.
@@ -155,14 +155,14 @@ def _by_load_zone(
     return [fault for fault in found if fault != ruled_out]
 
 
-def causes(
+def _causes(
     spectra: Spectra, comb: Comb, faults: Mapping[str, float], speed: float | None, shaft_hz: float
 ) -> tuple[str, ...]:
     """Everything that may have made a comb. ``speed`` is what `shaft_speed` found."""
     order = comb.order / (speed or 1)
     reach = SLIP + _doubt(spectra, speed)
     found = [name for name, own in faults.items() if abs(order / own - 1) < reach]
-    if is_knock(spectra, comb):
+    if _is_knock(spectra, comb):
         return (*found, KNOCK)
     if speed and abs(order / round(order) - 1) < _doubt(spectra, speed):
         return (*found, SHAFT)
@@ -175,12 +175,12 @@ def find_combs(
     spectra: Spectra, faults: Mapping[str, float], speed: float | None, shaft_hz: float
 ) -> list[Comb]:
     """The combs that stand above the noise, each with its possible causes."""
-    strengths = comb_strengths(spectra)
+    strengths = _comb_strengths(spectra)
     best = strengths.max(axis=0)
     peaks = (best >= _WEAKEST) & (best == maximum_filter1d(best, 3 * PADDING + 1))
     peaks[: int(_LOWEST_ORDER / spectra.step)] = False
     combs = []
     for i in np.flatnonzero(peaks).tolist():
         comb = Comb(i * spectra.step, float(best[i]), int(strengths[:, i].argmax()))
-        combs.append(replace(comb, causes=causes(spectra, comb, faults, speed, shaft_hz)))
+        combs.append(replace(comb, causes=_causes(spectra, comb, faults, speed, shaft_hz)))
     return combs

@@ -59,7 +59,8 @@ def _envelope_bins(bands: np.ndarray, bins: int) -> np.ndarray:
     # The inverse transform of positive frequencies alone is the analytic signal.
     size = fft.next_fast_len(max(bands.shape[1], 3 * bins), real=True)
     envelopes = np.abs(fft.ifft(bands, size))
-    envelopes = envelopes / (envelopes.mean(axis=1, keepdims=True) + 1e-20) - 1
+    means = envelopes.mean(axis=1, keepdims=True)
+    envelopes = (envelopes - means) / (means + 1e-20)
     # Fading both ends keeps a tall line from leaking into its neighbours.
     fade = np.hanning(2 * (size // 8)).astype(np.float32).reshape(2, -1)
     envelopes[:, : size // 8] *= fade[0]

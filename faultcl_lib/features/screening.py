@@ -88,14 +88,18 @@ def _decide(found: list[combs.Comb]) -> tuple[str, str, combs.Comb | None]:
     return NONE, "no fault lines", None
 
 
-def _when(stretches: list[Stretch], label: str) -> str:
-    """The part of the recording that shows a fault, unless all of it does."""
-    showing = [s for s in stretches if s.strengths[label] >= FAINT]
-    if len(showing) == len(stretches):
-        return ""
-    return (
-        f", between {min(s.start_s for s in showing):.1f} and {max(s.end_s for s in showing):.1f} s"
-    )
+def _remarks(stretches: list[Stretch], strengths: dict[str, float], label: str) -> str:
+    """When the named fault shows, unless it always does, and whether another shows too."""
+    remarks = ""
+    showing = [stretch for stretch in stretches if stretch.strengths[label] >= FAINT]
+    if len(showing) < len(stretches):
+        start_s, end_s = min(s.start_s for s in showing), max(s.end_s for s in showing)
+        remarks += f", between {start_s:.1f} and {end_s:.1f} s"
+    for other, strength in strengths.items():
+        # A fault's own sidebands can pass for another fault of a quarter of its strength.
+        if other != label and strength >= max(CLEAR, strengths[label] / 3):
+            remarks += f"; weaker ones fit {_WORDS[other]}"
+    return remarks
 
 
 def find_fault(recording: Recording) -> Evidence:
@@ -122,15 +126,12 @@ def find_fault(recording: Recording) -> Evidence:
     strengths = {fault: max(stretch.strengths[fault] for stretch in stretches) for fault in faults}
     speed = shown.speed
     if comb and label in FAULTS:
-        note += _when(stretches, label)
-        for other in faults:  # a fault's own sidebands can fake another at a quarter of its height
-            if other != label and strengths[other] >= max(CLEAR, comb.strength / 3):
-                note += f"; weaker ones fit {_WORDS[other]}"
+        note += _remarks(stretches, strengths, label)
         if speed is None:
             speed = comb.order / faults[label]
-            note += "; the shaft shows no line of its own, so the speed is from these"
+            note += "; speed from those lines"
     elif speed is None:
-        note += "; the shaft shows no line near the stated speed"
+        note += "; speed not confirmed"
     amplitudes = shown.spectra.envelopes[comb.band if comb else 0]
     return Evidence(
         label,
