@@ -174,6 +174,7 @@ def uff(path: Path) -> Contents:
         function = file.read_sets(place)
         # Type 0 is "general", 1 a time response; abscissa 18 is frequency.
         if function["func_type"] > 1 or function["abscissa_spec_data_type"] == 18:
+            contents.notes.append(f"its function {number} is no waveform, and was passed over")
             continue
         if len(function["data"]) < function["num_pts"]:
             raise FaultclError(_TRUNCATED)
