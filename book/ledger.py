@@ -9,8 +9,9 @@
 # %% [markdown]
 # # Do the papers hold?
 #
-# We repeated the experiments of both papers and checked each claim that has a number or a
-# comparison. These five matter most.
+# [MCIL](glossary.md#mcil) learns new faults one by one, and [R-REMIND](glossary.md#r-remind) new
+# operating conditions. We set each claim of their papers against our own runs, on public recordings
+# such as [CWRU](glossary.md#cwru)'s and [HIT-SM](glossary.md#hit-sm). These five matter most.
 
 # %%
 from faultcl_lib.experiments.ledger import claims
@@ -22,11 +23,14 @@ from faultcl_lib.publish.ledger_rows import show_rows
 from faultcl_lib.publish.results import Published
 
 runs = all_runs()
+SHORT = {"holds": "Yes.", "does not hold": "No.", "no difference that matters": "Hardly."}
 
 
 def answer(question, claim, chapter):
-    link = f"[Chapter {int(chapter[:2])}](../notebooks/{chapter}.ipynb)"
-    say(f"**{question}** {in_words(judge(claim, runs))} {link}")
+    link = f"[Chapter&nbsp;{int(chapter[:2])}](../notebooks/{chapter}.ipynb)"
+    ruling = judge(claim, runs)
+    short = SHORT.get(ruling.words, "Not settled.")
+    say(f"**{question} {short}** {in_words(ruling)} {link}")
 
 
 answer("Can MCIL remember a fault from one stored window?", claims.ONE_EXEMPLAR, "05_mcil")
@@ -160,7 +164,7 @@ WAITING = {
     "mcil_motors": "MCIL on UOEMD, on the paper's schedule",
     "rremind_300": "R-REMIND on HIT-SM, on the paper's schedule",
     "table6_loads": "R-REMIND's Table 6 on CWRU's loads",
-    "exact": "R-REMIND's Table 6 on Paderborn, which wants a GPU",
+    "exact": "R-REMIND's Table 6 on Paderborn, which takes a GPU",
 }
 for start, title in WAITING.items():
     if names := [f"`{name}`" for name in sweeps_not_run() if name.startswith(start)]:

@@ -93,7 +93,8 @@ if longest.basis:
 #
 # The paper has 32 codebooks of 256 centroids, room for 10,000 maps and a replay ratio of 0.5. Each
 # row changes one of those. [Chapter 3](../notebooks/03_rremind.ipynb) plots what the first two do
-# to the distortion.
+# to the distortion. `remind` has its extractor frozen, and trains later tasks for three times the
+# epochs, so compare within a column.
 
 # %%
 buffer = Published("rremind_buffer")

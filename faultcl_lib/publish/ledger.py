@@ -1,13 +1,13 @@
 """The papers' claims on a page: the runs that bear on them best, and a ruling in words."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from string import ascii_uppercase
 
 import pandas as pd
 
-from faultcl_lib.experiments.ledger.evidence import all_runs, comparable
+from faultcl_lib.experiments.ledger.evidence import all_runs, comparable, merit
 from faultcl_lib.experiments.ledger.papers import Changes, Paper
-from faultcl_lib.experiments.ledger.published import Row, made_by, mean_and_spread, schedule
+from faultcl_lib.experiments.ledger.published import Row, made_by, mean_and_spread
 from faultcl_lib.experiments.ledger.rule import Side
 from faultcl_lib.experiments.ledger.verdicts import Finding, Ruling
 from faultcl_lib.publish.display import say, table
@@ -49,22 +49,26 @@ class Best(Published):
 def show_best_rows(paper: Paper, rows: dict[str, dict[str, Changes]], caption: str) -> None:
     """Show mean accuracies: for each row, the `Best` runs of the variants that are its columns.
 
-    Rows may differ in their data and schedule, so each has a letter that the caption explains.
+    Rows with other data or another schedule get a table of their own, the nearest first.
     """
-    runs, cells = all_runs(), {}
-    letters: dict[str, str] = {}
+    runs, found, missing = all_runs(), defaultdict(list), []
     for name, variants in rows.items():
         best = Best(paper, variants, among=runs)
         if best.basis is None:
-            cells[name] = {"Runs": "not yet"}
-            continue
-        letter = letters.setdefault(schedule(best.runs), ascii_uppercase[len(letters)])
-        accuracy = best.runs.groupby("name", sort=False)["mean_accuracy"]
-        cells[name] = {"Runs": letter} | accuracy.agg(mean_and_spread).to_dict()
-    frame = pd.DataFrame.from_dict(cells, orient="index")
-    keys = " ".join(f"{letter}: {words}." for words, letter in letters.items())
-    caption += f" Mean ± standard deviation of published runs on real data. {keys}"
-    table(frame[[*frame.columns.drop("Runs"), "Runs"]], caption)
+            missing.append(name)
+        else:
+            found[best.basis].append(best.runs.assign(row=name))
+    for basis in sorted(found, key=lambda basis: merit(paper, basis, 0), reverse=True):
+        alike = pd.concat(found[basis], ignore_index=True)
+        cells = {}
+        for row, own in alike.groupby("row", sort=False):
+            accuracy = own.groupby("name", sort=False)["mean_accuracy"].agg(mean_and_spread)
+            cells[row] = {"Seeds": own["seed"].nunique(), **accuracy.to_dict()}
+        say(f"**{basis}**")
+        words = f"{caption} Mean ± standard deviation. {made_by(alike.assign(name=alike['row']))}"
+        table(pd.DataFrame.from_dict(cells, orient="index"), words)
+    if missing:
+        say(f"*Not run yet: {'; '.join(missing)}.*")
 
 
 def amount(finding: Finding, digits: int = 2) -> str:

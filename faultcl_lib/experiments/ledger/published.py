@@ -70,8 +70,8 @@ def schedule(runs: pd.DataFrame) -> str:
         sizes += f", {_any_of(trained['epochs'].astype(int))} epochs"
     if "bfloat16" in list(runs.get("precision", [])):
         sizes += " in bfloat16"
-    count = runs["seed"].nunique()
-    seeds = f"{count} seeds" if count > 1 else "one seed"
+    counts = runs.groupby("name")["seed"].nunique()
+    seeds = f"{_any_of(counts)} seeds" if counts.max() > 1 else "one seed"
     return f"{data}; {split}; {_any_of(runs['profile'])} profile with {sizes}; {seeds}"
 
 
