@@ -131,6 +131,7 @@ def test_a_claim_fails_only_once_every_reading_has():
     so_far = judge(claims.ONE_EXEMPLAR, runs(LOW))
     assert (so_far.words, len(so_far.untried)) == ("inconclusive", 3)
     assert "until every reading" in in_words(so_far)
+    assert "Not run yet: unit embeddings; not standardised." in row(so_far)
     saved = judge(claims.ONE_EXEMPLAR, runs(LOW) + runs(HIGH, standardise=False))
     assert (saved.words, saved.kindest.mean) == ("holds", 97)
     assert "81.00%" in row(saved)
@@ -141,6 +142,8 @@ def test_the_kindest_reading_is_the_one_that_leaves_the_claim_most_room():
     assert judge(claims.ONE_EXEMPLAR, runs([90, 90.1, 90.2]) + wide).kindest.side is Side.UNCLEAR
     sure = runs([93.5, 93.6, 93.7]) + runs([90, 99, 100], standardise=False)
     assert judge(claims.ONE_EXEMPLAR, sure).words == "holds"
+    both_unclear = runs([92, 94, 96]) + wide
+    assert judge(claims.ONE_EXEMPLAR, both_unclear).kindest.mean == 94
 
 
 def test_snr_is_read_as_decibels_and_as_ratios():

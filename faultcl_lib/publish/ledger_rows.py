@@ -37,14 +37,23 @@ def _measured(ruling: Ruling) -> str:
     return f"<b>{amount(kindest)}</b> ({span(kindest)}). {runs}."
 
 
+def _untried(ruling: Ruling) -> str:
+    """The readings without runs. Of each, only the choices that no reading with runs has made."""
+    made = {part for each in ruling.findings for part in each.reading.words.split(", ")}
+    names = []
+    for reading in ruling.untried:
+        new = [part for part in reading.words.split(", ") if part not in made]
+        names += new or [reading.words]
+    return "; ".join(dict.fromkeys(names))
+
+
 def _details(ruling: Ruling) -> str:
     """Every reading, the sweeps, and what less fitting runs say."""
     kindest = ruling.kindest
     cells = readings_table(ruling).to_html(border=0, index=False, justify="left")
     parts = [f'<div class="wide">{cells}</div>']
     if ruling.untried:
-        untried = "; ".join(reading.words for reading in ruling.untried)
-        parts.append(f"Not run yet: {escape(untried)}.")
+        parts.append(f"Not run yet: {escape(_untried(ruling))}.")
     sweeps = sorted({sweep for finding in ruling.findings for sweep in finding.runs["sweep"]})
     parts.append(escape(f"Runs: {schedule(kindest.runs)}. Sweep: {', '.join(sweeps)}."))
     parts += [f"Also {_measured(other)} {other.words.capitalize()}." for other in ruling.others]

@@ -71,13 +71,15 @@ class Finding:
         return rule.side(self.values, self.claim.bound, negligible)
 
 
-def _kindness(finding: Finding) -> tuple[int, float]:
-    """Of the readings that bear a claim out, the surest. Otherwise the one that leaves it most
-    room: if even that lies below the bound, they all do."""
-    if finding.interval is None:
-        return 0, finding.mean
-    low, high = rule.interval(finding.values)
-    return (2, low) if finding.side is Side.ABOVE else (1, high)
+def _kindest(findings: Sequence[Finding]) -> Finding:
+    """The highest of the findings that bear the claim out. If none does, the interval that reaches
+    furthest decides the side: should even that lie below the bound, they all do."""
+    findings = [each for each in findings if each.interval] or findings
+    if any(each.side is Side.ABOVE for each in findings):
+        side = Side.ABOVE
+    else:
+        side = max(findings, key=lambda each: each.interval[1] if each.interval else 0).side
+    return max((each for each in findings if each.side is side), key=lambda each: each.mean)
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class Ruling:
 
     @property
     def kindest(self) -> Finding:
-        return max(self.findings, key=_kindness)
+        return _kindest(self.findings)
 
     @property
     def untried(self) -> list[Reading]:
