@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from faultcl_lib.plots.style import figure, legend_below, looks
@@ -42,26 +43,49 @@ def scatter_grid(
     columns: Sequence[str],
     labels: np.ndarray,
     shared: bool = False,
+    row_height: float = 1.5,
 ) -> Figure:
-    """Rows of point clouds (n, 2), marked by label. ``shared`` gives a column one scale."""
-    fig, axes = _grid(list(panels), columns, 1.5)
+    """Rows of point clouds (n, 2), marked by label. ``shared`` gives all panels one scale."""
+    fig, axes = _grid(list(panels), columns, row_height)
     for row, clouds in zip(axes, panels.values(), strict=True):
-        for top, ax, points in zip(axes[0], row, clouds, strict=True):
-            if shared and ax is not top:
-                ax.sharex(top), ax.sharey(top)
+        for ax, points in zip(row, clouds, strict=True):
+            if shared:
+                ax.update_datalim(np.vstack([np.vstack(each) for each in panels.values()]))
             for label, look in looks(labels).items():
                 ax.scatter(*points[labels == label].T, s=9, lw=0, alpha=0.8, label=label, **look)
     legend_below(fig, axes[0, 0], 4)
     return fig
 
 
-def map_grid(panels: Mapping[str, Sequence[np.ndarray]], columns: Sequence[str]) -> Figure:
+def map_grid(
+    panels: Mapping[str, Sequence[np.ndarray]], columns: Sequence[str], row_height: float = 0.85
+) -> Figure:
     """Rows of feature maps (positions, channels), on one colour scale."""
-    fig, axes = _grid(list(panels), columns, 0.85)
-    maps = [each for row in panels.values() for each in row]
+    fig, axes = _grid(list(panels), columns, row_height)
+    maps = [np.asarray(each) for row in panels.values() for each in row]
     top = np.quantile(maps, 0.99)
     for ax, feature_map in zip(axes.flat, maps, strict=True):
-        image = ax.imshow(feature_map, aspect="auto", cmap="cividis", vmin=0, vmax=top)
+        image = ax.imshow(feature_map.T, aspect="auto", cmap="cividis", vmin=0, vmax=top)
     fig.colorbar(image, ax=axes, label="Activation", shrink=0.5)
-    fig.supxlabel("In each map: channels across, positions in time down")
+    fig.supxlabel("In each map: time across, channels down")
+    return fig
+
+
+def codebook_cells(points: ArrayLike, codebooks: Mapping[str, ArrayLike]) -> Figure:
+    """Points (n, 2) among the cells of each codebook's centroids (k, 2), on one square scale."""
+    cloud = np.asarray(points)
+    low, high = np.quantile(cloud, [0.002, 0.998])  # a few far points would crowd all the rest
+    margin = 0.06 * (high - low)
+    ticks = np.linspace(low - margin, high + margin, 300)
+    plane = np.stack(np.meshgrid(ticks, ticks), axis=2)
+    height = 4.2 if len(codebooks) == 1 else 2.9
+    fig, axes = figure(1, len(codebooks), height, squeeze=False, sharey=True)
+    for ax, (title, codebook) in zip(axes[0], codebooks.items(), strict=True):
+        centroids = np.asarray(codebook)
+        cells = np.linalg.norm(plane[:, :, None] - centroids, axis=3).argmin(axis=2)
+        ax.imshow(cells, "tab20", alpha=0.4, origin="lower", extent=ticks[[0, -1, 0, -1]])
+        ax.scatter(*cloud.T, s=3, lw=0, color="0.35")
+        ax.scatter(*centroids.T, s=45, marker="X", color="black", edgecolors="white", lw=0.6)
+        ax.set(title=title, xlabel="One channel", xlim=ticks[[0, -1]], ylim=ticks[[0, -1]])
+    axes[0, 0].set_ylabel("Another channel")
     return fig
