@@ -89,7 +89,7 @@ for number, (ax, task) in enumerate(zip(axes[:, 0], shown, strict=True), start=1
     example = task.test[np.argsort(task.test.labels, kind="stable")[-1:]]
     rate_hz = example.recordings[0].rate_hz
     ms = 1000 * np.arange(example.length) / rate_hz
-    ax.plot(ms, inputs(example, run)[0].cpu(), lw=0.5)
+    ax.plot(ms, inputs(example, run)[0].cpu().numpy(), lw=0.5)
     ax.set_title(
         f"Task {number}: {example.labels[0]}, {example.column('condition')[0]}",
         loc="left",
@@ -237,7 +237,7 @@ with torch.no_grad():
 # %% tags=["figure"]
 fig, axes = figure(2, 2, 3.6, sharex=True, sharey=True)
 for ax, length, response in zip(axes.flat, (1, 3, 5, 7), responses, strict=True):
-    ax.imshow(response, aspect="auto", cmap="Blues", vmin=0)
+    ax.imshow(response.numpy(), aspect="auto", cmap="Blues", vmin=0)
     ax.set(title=f"Branch of length {length}", xticks=[0, 7, 14], yticks=[0, 15])
 fig.supxlabel("Position")
 fig.supylabel("Channel")

@@ -93,7 +93,7 @@ example = np.argsort(labels, kind="stable")[-1]
 window = windows[example : example + 1]
 ms = 1000 * np.arange(window.length) / window.recordings[0].rate_hz
 fig, (top, bottom) = figure(2, 1, 4.2, sharex=True, height_ratios=[1, 2])
-top.plot(ms, inputs(window, run)[0].cpu(), lw=0.5)
+top.plot(ms, inputs(window, run)[0].cpu().numpy(), lw=0.5)
 top.set(title=labels[example], ylabel="Input")
 one_map = real[0][example].T
 image = bottom.imshow(
