@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from faultcl_lib.data.files.entries import Entry
-from faultcl_lib.data.files.listing import Data, Problems, list_entries
+from faultcl_lib.data.files.listing import Data, Problems
 from faultcl_lib.diagnosis.page import report_file
-from faultcl_lib.diagnosis.reading import Channels, read_each
+from faultcl_lib.diagnosis.reading import Channels, entries_of, read_each
 from faultcl_lib.diagnosis.references import References
 from faultcl_lib.diagnosis.stored import load_model
 from faultcl_lib.diagnosis.verdicts import Verdict, verdict_on
@@ -18,22 +17,9 @@ from faultcl_lib.errors import FaultclError
 class BadRecordings(FaultclError):
     """Some recordings could not be diagnosed. ``verdicts`` has those of all the others."""
 
-    def __init__(self, message: str, verdicts: Iterable[Verdict] = ()) -> None:
+    def __init__(self, message: str, verdicts: Iterable[Any] = ()) -> None:
         super().__init__(message)
         self.verdicts = list(verdicts)
-
-
-def _entries(data: Data, problems: Problems) -> list[Entry]:
-    """A path that cannot be listed spares the others."""
-    several = isinstance(data, Iterable) and not isinstance(data, str)
-    sources: Any = data if several else [data]
-    entries = []
-    for source in sources:
-        try:
-            entries += list_entries([source])
-        except (FaultclError, OSError) as error:
-            problems.add(source, error)
-    return entries
 
 
 def diagnose(
@@ -55,7 +41,7 @@ def diagnose(
     """
     page = None if report is None else report_file(Path(report), "Diagnosis")
     stored, problems, verdicts = load_model(Path(model), method, network), Problems(), []
-    references, entries = References(stored), _entries(data, problems)
+    references, entries = References(stored), entries_of(data, problems)
     for source, recording in read_each(entries, problems, rate_hz, channel, stored.channels):
         try:
             verdicts.append(verdict_on(stored, references, recording, source.channel))

@@ -1,6 +1,7 @@
 """How far each band of a sound machine may stray, from the spread of what was learned."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -25,6 +26,9 @@ class Comparison:
     upper: np.ndarray
     lower: np.ndarray
     """The largest rise and the largest fall that are still sound; both are positive."""
+
+    def __getitem__(self, rows: slice) -> Self:
+        return type(self)(self.expected[rows], self.rise[rows], self.upper[rows], self.lower[rows])
 
     @property
     def excess(self) -> np.ndarray:

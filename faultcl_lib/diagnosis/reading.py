@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from faultcl_lib.data.files.entries import Entry
-from faultcl_lib.data.files.listing import Problems
+from faultcl_lib.data.files.listing import Data, Problems, list_entries
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.features.screening import Evidence, can_screen, find_fault
@@ -29,6 +30,19 @@ class Source:
 
     def read(self) -> Recording:
         return self.entry.read(self.rate_hz, self.asked, self.remembered)
+
+
+def entries_of(data: Data, problems: Problems) -> list[Entry]:
+    """The entries of all the data. A path that cannot be listed spares the others."""
+    several = isinstance(data, Iterable) and not isinstance(data, str)
+    sources: Any = data if several else [data]
+    entries = []
+    for source in sources:
+        try:
+            entries += list_entries([source])
+        except (FaultclError, OSError) as error:
+            problems.add(source, error)
+    return entries
 
 
 def _channels_of(sources: list[Source], problems: Problems) -> list[tuple[Source, Recording]]:

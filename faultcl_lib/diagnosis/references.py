@@ -1,5 +1,6 @@
 """What a recording is compared with: the learned recordings that are most like it."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -103,8 +104,12 @@ class References:
         return min(matches, key=lambda match: match.gap_db, default=None)
 
     def lines(self, label: str) -> set[str]:
-        """The bearing faults whose lines a label's recordings showed, or else that it names."""
-        found = {each.lines for each in self._by_label[label]}
-        return {fault for fault in FAULTS if fault in found} or {
-            fault for fault in FAULTS if fault in label
-        }
+        """The bearing faults whose lines a label's recordings showed, or else that it names.
+
+        Lines are normal for a sound label only if most of its recordings had them.
+        """
+        found = Counter(each.lines for each in self._by_label[label])
+        if label in self.baseline:
+            return {fault for fault in FAULTS if 2 * found[fault] > found.total()}
+        shown = {fault for fault in FAULTS if found[fault]}
+        return shown or {fault for fault in FAULTS if fault in label}

@@ -99,7 +99,7 @@ def _trend(history: History) -> Html:
     return element("section", element("h3", history), drawing)
 
 
-def _names(verdicts: list[Verdict]) -> tuple[str, list[str]]:
+def short_names(verdicts: list[Verdict]) -> tuple[str, list[str]]:
     """The folder that all the recordings lie in, and their names within it."""
     paths = [PurePath(verdict.file) for verdict in verdicts]
     shared = (each for each in paths[0].parents if all(p.is_relative_to(each) for p in paths))
@@ -130,7 +130,7 @@ def _opening(model: Model, verdicts: list[Verdict], trends: list[History], bad: 
 
 def report_html(model: Model, verdicts: list[Verdict], problems: list[str]) -> str:
     """The page. ``problems`` has a line for each file that could not be diagnosed."""
-    folder, names = _names(verdicts)
+    folder, names = short_names(verdicts)
     trends = histories(verdicts)
     ranked = sorted(range(len(verdicts)), key=lambda i: _badness(verdicts[i]), reverse=True)
     alarms = [i for i in ranked if verdicts[i].alarm]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from faultcl_lib.diagnosis.figures import lines_figure
 from faultcl_lib.diagnosis.history import histories, when
 from faultcl_lib.diagnosis.page import Html, element, page, table, tag
-from faultcl_lib.diagnosis.report import _names
+from faultcl_lib.diagnosis.report import short_names
 from faultcl_lib.diagnosis.screening import Finding
 from faultcl_lib.features.screening import CLEAR, FAULTS
 from faultcl_lib.plots.signals import FAULT_LOOKS
@@ -75,7 +75,7 @@ def _evidence(finding: Finding, name: str, anchor: str) -> Html:
 def report_html(findings: list[Finding], problems: list[str]) -> str:
     """The page. ``problems`` has a line for each file that could not be screened."""
     as_verdicts: list[Any] = findings  # they are named and dated in the same way
-    folder, names = _names(as_verdicts)
+    folder, names = short_names(as_verdicts)
     everyone = range(len(findings))
     ranked = sorted(
         everyone, key=lambda i: (findings[i].label not in FAULTS, -_strength(findings[i]))

@@ -8,9 +8,9 @@ from typing import Any
 
 from faultcl_lib.data.files.listing import Data, Problems
 from faultcl_lib.data.recording import Recording
-from faultcl_lib.diagnosis.diagnosing import BadRecordings, _entries
+from faultcl_lib.diagnosis.diagnosing import BadRecordings
 from faultcl_lib.diagnosis.page import report_file
-from faultcl_lib.diagnosis.reading import Channels, read_each
+from faultcl_lib.diagnosis.reading import Channels, entries_of, read_each
 from faultcl_lib.diagnosis.screen_bearing import Numbers, stated_orders
 from faultcl_lib.diagnosis.sensor import sensor_fault
 from faultcl_lib.errors import FaultclError
@@ -114,7 +114,7 @@ def screen(
         check_orders(stated, rpm)
     page = None if report is None else report_file(Path(report), "Screening")
     problems, findings = Problems(), []
-    for _, recording in read_each(_entries(data, problems), problems, rate_hz, channel):
+    for _, recording in read_each(entries_of(data, problems), problems, rate_hz, channel):
         try:
             findings.append(_finding(_completed(recording, rpm, stated)))
         except FaultclError as error:
@@ -125,7 +125,7 @@ def screen(
         page.write(report_html(findings, problems.lines))
     if problems.lines:
         outcome = f"{len(findings)} were screened." if findings else "Nothing was screened."
-        raise BadRecordings("\n".join([f"{outcome} Bad input:", *problems.lines]), findings)  # type: ignore[arg-type]
+        raise BadRecordings("\n".join([f"{outcome} Bad input:", *problems.lines]), findings)
     if not findings:
         raise FaultclError("No recordings were given.")
     return findings

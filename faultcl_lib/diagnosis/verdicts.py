@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from faultcl_lib.data.recording import Recording
+from faultcl_lib.diagnosis.hearing import Hearing, Stretch
 from faultcl_lib.diagnosis.limits import Comparison
 from faultcl_lib.diagnosis.model import Model
 from faultcl_lib.diagnosis.reading import screened
 from faultcl_lib.diagnosis.references import References
-from faultcl_lib.diagnosis.rule import LOUDEST, Hearing, Stretch
+from faultcl_lib.diagnosis.rule import LOUDEST
 from faultcl_lib.features.levels import OVERALL
 from faultcl_lib.features.screening import Evidence
 from faultcl_lib.learners import UNKNOWN
