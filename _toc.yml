@@ -29,6 +29,9 @@ parts:
       - file: notebooks/09_unknown
       - file: notebooks/10_transfer
       - file: notebooks/11_recordings
+  - caption: Other methods, and your own
+    chapters:
+      - file: notebooks/14_own_method
       - file: book/choosing
   - caption: Reference
     chapters:
