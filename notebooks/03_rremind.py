@@ -522,6 +522,11 @@ say(
     "equal, since the two drew different starting weights and batches, as two "
     "[seeds](../book/glossary.md#seed) would."
 )
+if len(labels) > len(set(first.train.labels)):
+    say(
+        "In this stream, later tasks bring new labels, which makes one more difference. Our network has "
+        "a score for every label from the start, and the library's gains them as they arrive."
+    )
 
 # %% [markdown]
 # For a sharper test, take chance out of it. `snapshots` gives the library's learner after each task.
