@@ -101,7 +101,9 @@ def climb(method):
     scores = dict.fromkeys(rungs, np.nan)
     for rung, changes in rungs.items():
         try:
-            result = experiment(method, book.dataset, **book.options(method, **changes))
+            result = experiment(
+                method, book.dataset, **book.options(method, **changes)
+            )
             scores[rung] = result.balanced_accuracy
         except FaultclError as reason:  # such as a dataset of one rig
             say(f"> No score for *{rung}*. {literal(reason)}")
@@ -135,8 +137,12 @@ every.show(
 # %% tags=["prose"]
 runs = every.runs[every.runs["method"] != "envelope"]
 by_seed = runs.query("method == 'spectral' and name == 'unseen specimen'")
-scores = ", ".join(f"{s:.0f}" for s in by_seed.sort_values("seed")["balanced_accuracy"])
-on_a_new_rig = runs[runs["name"] == "unseen rig"].groupby("method")["balanced_accuracy"]
+scores = ", ".join(
+    f"{s:.0f}" for s in by_seed.sort_values("seed")["balanced_accuracy"]
+)
+on_a_new_rig = runs[runs["name"] == "unseen rig"].groupby("method")[
+    "balanced_accuracy"
+]
 say(
     f"On an unseen specimen, `spectral` scores {scores} with seeds 0 to 4: the best of those alone "
     "would tell quite the wrong story. On an unseen rig the best of all these learners averages "
@@ -153,10 +159,18 @@ say(
 fig, ax = figure(height=3.2)
 for specimen, (machine, resonance_hz) in enumerate({"A": 2600, "B": 1900}.items()):
     for fault, dash in (("outer", "-"), ("inner", "--")):
-        made = simulate(fault, resonance_hz=resonance_hz, specimen=specimen, seconds=3)
+        made = simulate(
+            fault, resonance_hz=resonance_hz, specimen=specimen, seconds=3
+        )
         hertz, power = welch(made.signal / made.signal.std(), made.rate_hz)
         name = f"machine {machine}, {fault}"
-        ax.plot(hertz / 1000, 10 * np.log10(power), dash, c=COLOURS[specimen], label=name)
+        ax.plot(
+            hertz / 1000,
+            10 * np.log10(power),
+            dash,
+            c=COLOURS[specimen],
+            label=name,
+        )
 ax.set(xlabel="Frequency (kHz)", ylabel="Power (dB)")
 legend_below(fig, ax, 2)
 show(
@@ -199,7 +213,9 @@ show(
 def envelope_spectrum(recording):
     high_pass = butter(4, 1000, "highpass", fs=recording.rate_hz, output="sos")
     envelope = np.abs(hilbert(sosfiltfilt(high_pass, recording.signal)))
-    points = 4 * len(envelope)  # a fine grid, so that no line falls between two points
+    points = 4 * len(
+        envelope
+    )  # a fine grid, so that no line falls between two points
     heights = np.abs(np.fft.rfft(envelope - envelope.mean(), points))
     orders = np.fft.rfftfreq(points, 1 / recording.rate_hz) / (recording.rpm / 60)
     return orders, heights / np.median(heights[orders < 20])
@@ -278,7 +294,10 @@ orders_6203 = {"bpfo": 3.053, "bpfi": 4.947, "bsf": 1.994}
 rubbing = replace(sound, signal=sound.signal * rub, orders=orders_6203)
 
 rows = {}
-for name, recording in {"outer race fault": outer, "sound, but rubbing": rubbing}.items():
+for name, recording in {
+    "outer race fault": outer,
+    "sound, but rubbing": rubbing,
+}.items():
     (finding,) = screen([recording])
     rows[name] = {
         "Our outer race strength": search(recording)["outer"].max(),
@@ -325,10 +344,12 @@ if recordings:
     said = [f"`{f.label}` for {literal(f.file)}" for f in screen(examples)]
     say(
         "For each row, look whether tall lines stand on all three marks of one colour, and mind the "
-        f"scales. Lines between the marks are sidebands or impostors. `screen` says {', '.join(said)}."
+        f"scales. Lines between the marks are the primer's sidebands, or impostors. `screen` says {', '.join(said)}."
     )
 else:
-    say("> These recordings state no speed or no fault orders, so they cannot be screened.")
+    say(
+        "> These recordings state no speed or no fault orders, so they cannot be screened."
+    )
 
 # %% [markdown]
 # ## How often is it right?
@@ -339,19 +360,30 @@ else:
 # bearings are sound, screened with the 6203's orders because an inverter imitates those best.
 
 # %% tags=["figure"]
-measured = json.loads((book_sources() / "book/results/screening.json").read_text("utf-8"))
+measured = json.loads(
+    (book_sources() / "book/results/screening.json").read_text("utf-8")
+)
 findings = pd.DataFrame(measured["findings"])
 findings["error"] = [measured["errors_percent"]] * len(findings)
 findings = findings.explode(["labels", "error"], ignore_index=True)
 named = np.where(findings["labels"] == findings["truth"], "right", "wrong")
-findings["outcome"] = findings["labels"].mask(findings["labels"].isin(FAULTS), named)
-kinds = {"outer": "race fault", "inner": "race fault", "ball": "ball fault", "healthy": "sound"}
+findings["outcome"] = findings["labels"].mask(
+    findings["labels"].isin(FAULTS), named
+)
+kinds = {
+    "outer": "race fault",
+    "inner": "race fault",
+    "ball": "ball fault",
+    "healthy": "sound",
+}
 findings["kind"] = findings["truth"].map(kinds)
 
 
 def outcomes(rows, by):
     counts = pd.crosstab([rows[column] for column in by], rows["outcome"])
-    counts = counts.reindex(columns=["right", "wrong", "unknown", "none"], fill_value=0)
+    counts = counts.reindex(
+        columns=["right", "wrong", "unknown", "none"], fill_value=0
+    )
     return counts.rename_axis(index=[None] * len(by), columns=None)
 
 
@@ -391,7 +423,7 @@ ax.set(xlabel="Hours", ylabel="Outer race strength")
 legend_below(fig, ax)
 show(
     fig,
-    "Published run on real data: IMS test 2 (Lee, Qiu, Yu, Lin and Rexnord 2007).",
+    "Published run on real data: IMS test 2 (Lee, Qiu, Yu, Lin and Rexnord 2007). A strength of 1 means that no comb was found.",
     "Bearing 1 stays under the limit for 90 hours and then climbs far above it. Its neighbours cross it near the end.",
 )
 
@@ -400,10 +432,9 @@ always = life["labels"].map(lambda labels: set(labels) == {"outer"})
 ever = life["labels"].map(lambda labels: bool(set(labels) & set(FAULTS)))
 first = life["bearing"] == 1
 say(
-    "For almost four days bearing 1 shows only the faint lines of a sound bearing. At every stated "
-    f"speed it is `outer` by hour **{life['hour'][first & always].min():.0f}** of "
-    f"{life['hour'].max():.0f}, and at none is it named before hour "
-    f"{life['hour'][first & ever].min():.0f}. From hour {life['hour'][~first & ever].min():.0f} the "
+    "For almost four days bearing 1 shows only the faint lines of a sound bearing. Whichever speed we "
+    f"state, it is first named `outer` after about **{life['hour'][first & always].min():.0f} hours** "
+    f"of the {life['hour'].max():.0f}. From hour {life['hour'][~first & ever].min():.0f} the "
     "grey points begin to cross the line too. Those bearings did not fail: the impacts travel to "
     "them along the shaft. When several sensors show one comb, suspect the bearing where it is "
     "strongest."
@@ -444,14 +475,23 @@ say(
 # %% tags=["figure"]
 transfer = Published("transfer")
 columns = {"balanced_accuracy": "Balanced accuracy (%)"}
-transfer.table(["name", "method"], columns, "Balanced accuracy (%) for the fault's place.", True)
+transfer.table(
+    ["name", "method"],
+    columns,
+    "Balanced accuracy (%) for the fault's place.",
+    True,
+)
 
 # %% tags=["prose"]
 # Windows of one recording are not independent witnesses, so count recordings too.
 lines = []
-for name, group in transfer.runs.query("method == 'envelope'").groupby("name", sort=False):
+for name, group in transfer.runs.query("method == 'envelope'").groupby(
+    "name", sort=False
+):
     counts = group.sort_values("seed")["recordings_right"].iloc[0]
-    misses = [f"{of - n} of {of} {label}" for label, (n, of) in counts.items() if n < of]
+    misses = [
+        f"{of - n} of {of} {label}" for label, (n, of) in counts.items() if n < of
+    ]
     if misses:
         lines.append(f"*{name}*, {' and '.join(misses)}")
 say(
@@ -463,7 +503,9 @@ say(
 # The three CWRU rows at the bottom look better than they are. They have no healthy label, since CWRU
 # has only one healthy bearing and so none to hold out. There `envelope` in effect answers "ball"
 # whenever it finds no race fault, and could not have told those recordings from healthy ones. The
-# 0.014 inch outer race, which shows no lines, is lost in just that way.
+# 0.014 inch outer race, which shows no lines, is lost in just that way. And since `envelope` shares
+# its measurements with `screen`, which we designed with these recordings in view, no row is a wholly
+# blind test.
 #
 # ## Take-aways
 #
@@ -499,7 +541,12 @@ say(
 @check("prediction")
 def _():
     assert prediction < 1000, "Hertz count events a second, and rpm turns a minute."
-    expect(prediction, 107.4, "Find the first tooth in hertz. Where is the second?", within=0.7)
+    expect(
+        prediction,
+        107.4,
+        "Find the first tooth in hertz. Where is the second?",
+        within=0.7,
+    )
 
 
 # %% [markdown]
@@ -538,7 +585,9 @@ say(
 def _():
     truth, answers = np.array(list("aaaaabbc")), np.array(list("aaaabbcc"))
     hint = "For each true label, take the share of its windows that are right. Average, in percent."
-    expect(balanced(truth, answers), 100 * (4 / 5 + 1 / 2 + 1) / 3, hint, within=0.1)
+    expect(
+        balanced(truth, answers), 100 * (4 / 5 + 1 / 2 + 1) / 3, hint, within=0.1
+    )
 
 
 # %% [markdown]
@@ -569,5 +618,11 @@ say(
 # %% tags=["check"]
 @check("by_error")
 def _():
-    wanted = {e: screen([replace(outer, rpm=15 * (100 + e))])[0].label for e in (0, 3, 10)}
-    expect(by_error, wanted, "`screen` takes a list of recordings. Keep each finding's `.label`.")
+    wanted = {
+        e: screen([replace(outer, rpm=15 * (100 + e))])[0].label for e in (0, 3, 10)
+    }
+    expect(
+        by_error,
+        wanted,
+        "`screen` takes a list of recordings. Keep each finding's `.label`.",
+    )
