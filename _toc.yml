@@ -40,6 +40,7 @@ parts:
       - file: book/streams
       - file: book/files
       - file: book/diagnosis
+      - file: book/screening
       - file: book/speed
       - file: book/own
       - file: book/instructors
