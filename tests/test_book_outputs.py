@@ -44,8 +44,9 @@ def test_a_handout_has_the_primers_and_working_links_but_no_answers(cli, tmp_pat
     assert len(notebooks) == len(chapters()) + 3
     assert any(cell.get("outputs") for cell in notebooks["primer_bearings.ipynb"].cells)
     prose = {name: "\n".join(texts(notebook)) for name, notebook in notebooks.items()}
-    links = re.findall(r"\]\((?!http|#)([^)#]+)#?([^)]*)\)", "\n".join(prose.values()))
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^) ]*)", "\n".join(prose.values()))
     assert ("primer_bearings.ipynb", "") in links
+    assert '(glossary.ipynb#window "A short piece' in prose["00_forgetting.ipynb"]
     for file, anchor in links:
         titles = re.findall(r"^#+ (.*)$", prose[file], re.MULTILINE)
         assert not anchor or anchor in [title.replace(" ", "-") for title in titles]
