@@ -62,9 +62,7 @@ book = Chapter(
     defaults={"codebooks": codebooks, "buffer_size": buffer_size},
 )
 small = book.options("rremind", network="cnn")
-run = make_settings(
-    "rremind", book.dataset, **small
-)  # epochs, batch size and so on
+run = make_settings("rremind", book.dataset, **small)  # epochs, rates and so on
 stream = make_stream(run)
 first = stream.tasks[0]
 
@@ -288,7 +286,8 @@ explore(
 )
 
 # %% [markdown]
-# Each dot is one position of one map. Each shaded *cell* is the part of the plane that is nearest to
+# Each dot is one position of one map; those along the axes are where ReLU made a channel zero.
+# Each shaded *cell* is the part of the plane that is nearest to
 # one centroid, so all the dots in a cell get the same code, and will come back as the same cross. The
 # distance from a dot to its cross is what we lose. Move the slider: the centroids start wherever
 # chance put them, and spread out over the cloud. They stay closest together where the dots are dense,
@@ -328,8 +327,8 @@ book.show(
     "Freely placed cells on the left, and a rectangular grid of cells on the right.",
 )
 say(
-    "On the right the cells form a grid, which cannot bend to follow the cloud. We measure the loss "
-    "as the mean squared error over the points' variance: 0% is perfect, and 100% is no better than "
+    "On the right the cells form a grid, which cannot bend to follow the cloud. We measure the error "
+    "as the mean squared difference over the points' variance: 0% is perfect, and 100% is no better than "
     f"storing their mean. It is **{free_error:.1f}%** on the left and **{grid_error:.1f}%** on the right. "
     "But the left panel had to find and store 32 coordinates, and the right one 8."
 )
@@ -368,9 +367,7 @@ def decode(codes, books):
 assert channels % codebooks == 0, f"codebooks must divide the {channels} channels"
 books = fit(vectors, codebooks, run.codebook_size)
 
-test_maps, _ = maps_of(
-    network, first.test[::-4]
-)  # the codebooks have not seen these
+test_maps, _ = maps_of(network, first.test[::-4])  # new to the codebooks
 codes = encode(test_maps, books)
 decoded = decode(codes, books)
 

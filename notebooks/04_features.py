@@ -75,12 +75,8 @@ def some(windows):
 
 windows = some(stream.tasks[0].test)
 labels = windows.labels
-quantiser = stages[
-    0
-].codes.quantiser  # fitted after the first task, and never again
-real = [
-    stage.features(windows) for stage in stages
-]  # (windows, positions, channels)
+quantiser = stages[0].codes.quantiser  # fitted once, after the first task
+real = [stage.features(windows) for stage in stages]  # (n, positions, channels)
 decoded = [quantiser.decode(quantiser.encode(maps)) for maps in real]
 
 # %% [markdown]
