@@ -98,7 +98,7 @@ rungs = {
 
 
 def climb(method):
-    scores = dict.fromkeys(rungs, np.nan)
+    scores, refused = dict.fromkeys(rungs, np.nan), {}
     for rung, changes in rungs.items():
         try:
             result = experiment(
@@ -106,7 +106,9 @@ def climb(method):
             )
             scores[rung] = result.balanced_accuracy
         except FaultclError as reason:  # such as a dataset of one rig
-            say(f"> No score for *{rung}*. {literal(reason)}")
+            refused.setdefault(str(reason), []).append(rung)
+    for reason, names in refused.items():
+        say(f"> No score for {', '.join(names)}. {literal(reason)}")
     return scores
 
 
@@ -455,8 +457,7 @@ say(
 # needs windows of a whole second, 20 times as long as `spectral`'s on HIT-SM.
 
 # %%
-if recordings:
-    ladder["envelope"] = climb("envelope")
+ladder["envelope"] = climb("envelope")
 table(ladder, f"Balanced accuracy (%). {book.made_by}")
 
 # %% tags=["prose"]
