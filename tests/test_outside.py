@@ -16,7 +16,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 from torch import nn
 
-from faultcl_lib import Classifier, FaultclError, Learner, experiment, make_learner, simulate
+from faultcl_lib import (
+    Classifier,
+    FaultclError,
+    Learner,
+    diagnose,
+    experiment,
+    learn,
+    make_learner,
+    simulate,
+)
 from faultcl_lib.diagnosis.methods import new_learner, restore_learner, store_learner
 from faultcl_lib.experiments.plan import read_plan
 from faultcl_lib.experiments.sources import source_checksum
@@ -215,3 +224,34 @@ def test_partial_fit_learns_new_classes_and_fit_starts_afresh():
     assert classifier.fit(X[:40], Y[:40]).classes_.tolist() == [2, 10]
     with pytest.raises(ValueError, match="1024 features"):
         classifier.predict(X[:, :512])
+
+
+def test_a_users_learner_is_held_to_the_budget():
+    distil = cell(EXAMPLES["distil.py"])["Distil"]
+    options = {"network": small, "profile": "tiny", "kept": 5}
+    kept = make_learner(distil, budget_bytes=5 * 4104, **options).learn(X, Y)
+    assert kept.memory()["exemplars"] == 5 * 4104
+    for method, changes in ((distil, options), (cell(EXAMPLES["mylab.py"])["Mine"], {})):
+        with pytest.raises(FaultclError, match="over budget_bytes=100"):
+            make_learner(method, budget_bytes=100, **changes).learn(X, Y)
+
+
+def test_a_later_task_needs_windows_of_the_same_length():
+    with pytest.raises(FaultclError, match="learned windows of 1024, not 2048"):
+        make_learner("spectral").learn(X, Y).learn(X.reshape(30, 2048), Y[::2])
+
+
+CONVOLUTIONAL = cell(EXAMPLES["distil.py"])["small"]
+
+
+@pytest.mark.parametrize("own", [{"method": Stored}, {"method": "mcil", "network": CONVOLUTIONAL}])
+def test_own_code_and_arrays_go_through_learn_and_diagnose(own, tmp_path):
+    taught, later = (
+        [simulate(at, specimen=i, seconds=4, seed=seed) for i, at in enumerate(PLACES)]
+        for seed in (0, 1)
+    )
+    learn(model := tmp_path / "model", taught[:2], **own)
+    learn(model, taught[2:], **own)
+    with pytest.raises(FaultclError, match="never imports code"):
+        diagnose(model, later)
+    assert [verdict.nearest for verdict in diagnose(model, later, **own)] == list(PLACES)

@@ -14,6 +14,7 @@ from faultcl_lib.storage import digest
 
 _SPEED = ("dataset", "scenario", "method", "network", "blocks", "window", "threads", "precision")
 _TRIAL_WINDOWS = 32
+_TRIAL_EPOCHS = 6
 
 
 def _trial(settings: Settings) -> float:
@@ -24,12 +25,13 @@ def _trial(settings: Settings) -> float:
     sample = stream.tasks[0].train[:_TRIAL_WINDOWS]
     if issubclass(method.Settings, TrainingSettings):  # time plain steps, once they are warm
         plain = settings.model_copy(update={"method": "finetune"})
-        learner = make_learner(plain, epochs=1, later_epochs=1).learn(sample)
+        learner = make_learner(plain, epochs=1, later_epochs=_TRIAL_EPOCHS).learn(sample)
+        seen = _TRIAL_EPOCHS * len(sample)
     else:
-        learner = make_learner(settings)
+        learner, seen = make_learner(settings), len(sample)
     began = time.perf_counter()
     learner.learn(sample)
-    return float((time.perf_counter() - began) / len(sample) * windows / settings.windows_per_class)
+    return float((time.perf_counter() - began) / seen * windows / settings.windows_per_class)
 
 
 def estimate_seconds(runs: Iterable[Settings]) -> float:

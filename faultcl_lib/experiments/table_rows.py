@@ -12,6 +12,8 @@ from faultcl_lib.experiments.result import with_all_measures
 from faultcl_lib.experiments.results_file import Run
 from faultcl_lib.experiments.settings import NOISE_SETTINGS, CommonSettings
 from faultcl_lib.learners import METHODS, find_method
+from faultcl_lib.learners.kept import ALL
+from faultcl_lib.learners.settings import LearnerSettings, TrainingSettings
 
 MEASURES = (
     "mean_accuracy",
@@ -52,11 +54,15 @@ def _learner_settings(stored: dict[str, Any]) -> dict[str, Any]:
     """Those that the run's method used. An earlier release stored those of all methods."""
     own = {name: value for name, value in stored.items() if name not in CommonSettings.model_fields}
     method = own.pop("method")
-    if method not in METHODS:  # it is someone's code, which a results file must not make us import
-        return own
-    kind = find_method(method).Settings
-    own = {name: value for name, value in own.items() if name in kind.model_fields}
+    if method in METHODS:
+        kind = find_method(method).Settings
+        own = {name: value for name, value in own.items() if name in kind.model_fields}
+    else:  # it is someone's code, which a results file must not make us import
+        kind = TrainingSettings if own.keys() >= {"network", "schedule"} else LearnerSettings
     unused = kind.model_construct(**own).unused()
+    for name in ("exemplars", "buffer_size"):
+        if own.get("budget_bytes") and own.get(name) == ALL:
+            own[name] = "by budget"
     return {name: value for name, value in own.items() if name not in unused}
 
 

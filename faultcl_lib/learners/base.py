@@ -19,7 +19,7 @@ from faultcl_lib.storage import Arrays
 
 UNKNOWN = "unknown"
 _FALSE_ALARMS = 0.005  # share of the held-out known windows that the threshold may flag
-_PROGRESS = ("labels", "losses", "steps", "threshold")
+_PROGRESS = ("labels", "losses", "steps", "threshold", "length")
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,7 @@ class Learner:
         self.losses: list[list[float]] = []  # for each task, the mean loss of each epoch
         self.steps = 0
         self.threshold: float | None = None
+        self.length: int | None = None  # of the windows learned
         with self._seeded(0, "weights"):
             self.setup()
 
@@ -140,8 +141,11 @@ class Learner:
         windows = _as_windows(windows, labels)
         if not len(windows) or "" in windows.labels:
             raise FaultclError("There are no labelled windows to learn from.")
+        if self.length not in (None, windows.length) and not self.transfers:
+            raise FaultclError(f"It has learned windows of {self.length}, not {windows.length}.")
         self.check(windows)
         with self._undone_on_failure():
+            self.length = windows.length
             self.labels = list(dict.fromkeys([*self.labels, *windows.labels.tolist()]))
             with self._seeded(self.task + 1, "train"):
                 log = self.learn_task(windows)
@@ -190,18 +194,27 @@ class Learner:
         """Continue from what `state` gave."""
         self.labels, self.losses = list(meta["labels"]), list(meta["losses"])
         self.task, self.steps, self.threshold = len(self.losses), meta["steps"], meta["threshold"]
+        self.length = meta.get("length")  # a version 1 file does not hold it
         with self._seeded(0, "weights"):
             self.restore(arrays)
         return self
 
     def memory(self) -> dict[str, int]:
-        """Bytes kept between tasks, by part. Without `arrays`, those of the pickled attributes."""
-        if type(self).arrays is Learner.arrays:
-            common = (*_PROGRESS, "settings", "task", "rng")
-            own = {name: value for name, value in vars(self).items() if name not in common}
-            return {"attributes": len(cloudpickle.dumps(own))}
+        """Bytes kept between tasks, by part."""
+        arrays: Arrays = {}
         sizes: dict[str, int] = {}
-        for name, array in self.arrays().items():
+        if type(self).arrays is not Learner.arrays:
+            arrays = self.arrays()
+        else:  # go by its attributes
+            for name, value in vars(self).items():
+                if hasattr(value, "state_dict") and hasattr(value, "named_parameters"):
+                    size = sum(tensor.nbytes for tensor in value.state_dict().values())
+                    sizes["weights"] = sizes.get("weights", 0) + size
+                elif hasattr(value, "arrays"):
+                    arrays |= value.arrays()
+                elif name not in (*_PROGRESS, "settings", "task", "rng"):
+                    sizes["attributes"] = sizes.get("attributes", 0) + len(cloudpickle.dumps(value))
+        for name, array in arrays.items():
             part = name.split("/")[0]
             sizes[part] = sizes.get(part, 0) + array.nbytes
         return sizes
@@ -211,9 +224,9 @@ class Learner:
             self.remember(windows)
         if (budget := self.settings.budget_bytes) is not None:
             parts = self.memory()
-            stored = parts.get("exemplars", 0) + parts.get("buffer", 0)
+            stored = sum(parts.get(part, 0) for part in ("exemplars", "buffer", "attributes"))
             if stored > budget:
-                raise FaultclError(f"It stores {stored} bytes, over budget_bytes={budget}.")
+                raise FaultclError(f"{self.name} keeps {stored} bytes, over budget_bytes={budget}.")
         self.losses = [*self.losses, losses]
         self.steps += steps
         self.task += 1

@@ -62,6 +62,7 @@ def check_network(network: Network, windows: Windows, settings: TrainingSettings
         if isinstance(output, Tensor):
             kept.append(output.nbytes)
 
+    network.eval()
     needs = f"The network must turn windows (n, {length}) into embeddings (n, d)"
     try:
         with torch.no_grad(), nn.modules.module.register_module_forward_hook(note):
