@@ -68,6 +68,12 @@ def test_a_setting_that_would_be_dropped_is_refused_at_once(settings, message):
         chapter(**settings)
 
 
+def test_other_data_gets_the_usual_kind_of_stream_if_it_can(plant):
+    for dataset, scenario in (("simulated", "condition"), (plant, "class")):
+        book = Chapter("hit_sm", dataset, "tiny", 0, {}, methods=["spectral"])
+        assert book.options("spectral")["scenario"] == scenario
+
+
 def test_a_run_cannot_override_the_reader_unannounced():
     with pytest.raises(FaultclError, match="own choice of exemplars"):
         chapter(exemplars=3).options("mcil", exemplars=1)

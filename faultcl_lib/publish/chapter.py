@@ -61,7 +61,9 @@ class Chapter:
         self.simulated = is_simulated(self.dataset)
         self.base = {"profile": profile, "seed": seed, **(defaults or {}), **settings}
         if "scenario" not in self.base:
-            self.base["scenario"] = self._scenario(usual)
+            self.base["scenario"] = dataset_defaults(usual)["scenario"]
+            if self.base["scenario"] != "class" and not self._has_conditions():
+                self.base["scenario"] = "class"
         self._refuse_unused()
         self._announce(split)
 
@@ -78,13 +80,8 @@ class Chapter:
     def _first_run(self) -> Settings:
         return make_settings(self.methods[0], self.dataset, **self.options(self.methods[0]))
 
-    def _scenario(self, usual: str) -> str:
-        """The usual dataset's kind of stream, unless that needs conditions and there is one."""
-        scenario = dataset_defaults(usual)["scenario"]
-        if scenario == "class":
-            return scenario
-        conditions = {recording.condition for recording in load_recordings(self._first_run())}
-        return scenario if len(conditions) > 1 else "class"
+    def _has_conditions(self) -> bool:
+        return len({each.condition for each in load_recordings(self._first_run())}) > 1
 
     def _refuse_unused(self) -> None:
         unused = [unused_settings(method, self.dataset, self.base) for method in self.methods]
