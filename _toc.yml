@@ -31,6 +31,7 @@ parts:
       - file: notebooks/11_recordings
   - caption: Other methods, and your own
     chapters:
+      - file: notebooks/13_families
       - file: notebooks/14_own_method
       - file: book/choosing
   - caption: Reference
