@@ -20,6 +20,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
+def processor_seconds(work: Callable[[], object]) -> float:
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
 def interleaved(*works: Callable[[], object], rounds: int) -> list[float]:
     """The median seconds of each, after one round to warm up."""
     times = [[seconds(work) for work in works] for _ in range(rounds + 1)]
