@@ -20,20 +20,23 @@ from faultcl_lib.learners.training import Batches, Log, train
 from faultcl_lib.models.network import Network
 from faultcl_lib.storage import Arrays
 
+_WINDOWS_A_PASS = 5  # more would be faster, and the estimate noisier
+
 
 def fisher_information(network: Network, x: Tensor) -> dict[str, np.ndarray]:
     """For each weight, the mean square of the gradient of one window's log-probability.
 
-    The label is drawn from the network's own answer, as the definition asks.
+    The label is drawn from the network's own answer, as the definition asks. That gives each
+    gradient a mean of 0, so the square of a sum of them is, on average, the sum of their squares.
+    A few windows can therefore share one pass.
     """
     parameters = {name: p for name, p in network.named_parameters() if p.requires_grad}
     totals = [torch.zeros_like(parameter) for parameter in parameters.values()]
-    for window in x.split(1):
-        log_p = F.log_softmax(network(window)[0], dim=0)
-        label = torch.multinomial(log_p.detach().exp(), 1)[0]
-        gradients = torch.autograd.grad(
-            log_p[label], [*parameters.values()], materialize_grads=True
-        )
+    for few in x.split(_WINDOWS_A_PASS):
+        log_p = F.log_softmax(network(few), dim=1)
+        labels = torch.multinomial(log_p.detach().exp(), 1)
+        drawn = log_p.gather(1, labels).sum()
+        gradients = torch.autograd.grad(drawn, [*parameters.values()], materialize_grads=True)
         for total, gradient in zip(totals, gradients, strict=True):
             total.addcmul_(gradient, gradient)
     pairs = zip(parameters, totals, strict=True)
