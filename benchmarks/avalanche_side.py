@@ -6,6 +6,7 @@ Each line of input is a JSON job, and each line of output its seconds and accura
 import json
 import sys
 import time
+import warnings
 from contextlib import redirect_stdout
 from types import SimpleNamespace
 from typing import Any
@@ -21,19 +22,21 @@ from avalanche.training.storage_policy import ClassBalancedBuffer
 from torch import Tensor, nn
 
 from benchmarks import plain
+from benchmarks.avalanche_changes import CHANGES
 from faultcl_lib.models.sincnet import FILTERS, sincnet
 
 
 class Embedding(nn.Module):
     """SincNet up to its head, in plain PyTorch or in faultcl's fast form."""
 
-    def __init__(self, fast: bool) -> None:
+    def __init__(self, weights: Tensor, fast: bool) -> None:
         super().__init__()
-        self.network = sincnet() if fast else plain.SincNet(1)
+        self.layers = sincnet().extractor if fast else plain.SincNet(1).features
         self.fast = fast
+        nn.utils.vector_to_parameters(weights, self.layers.parameters())
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.network.embeddings(x) if self.fast else self.network.embed(x)
+        return self.layers(x).mean(1) if self.fast else self.layers(x[:, None]).mean(2)
 
 
 class Head(DynamicModule):
@@ -70,9 +73,8 @@ class OneCycle(SupervisedPlugin):
         self.scheduler.step()
 
 
-def make_strategy(s: SimpleNamespace, labels: int) -> Any:
+def make_strategy(s: SimpleNamespace, embedding: Embedding, labels: int) -> Any:
     """Avalanche's form of a method, from the settings of faultcl's."""
-    embedding = Embedding(s.fast)
     head = Head(labels, grows=s.method != "derpp")  # its DER compares logits of one fixed length
     model = nn.Sequential(embedding, head)
     common = {
@@ -97,19 +99,23 @@ def make_strategy(s: SimpleNamespace, labels: int) -> Any:
         return training.DER(alpha=s.alpha, beta=s.beta, **memory, **common)
     if s.method == "er_ace":
         return training.ER_ACE(**memory, **common)
-    common["plugins"].append(ReplayPlugin(**memory, storage_policy=ClassBalancedBuffer(s.buffer_size)))
+    replay = ReplayPlugin(**memory, storage_policy=ClassBalancedBuffer(s.buffer_size))
+    common["plugins"].append(replay)  # which is all that its class Replay adds to Naive
     return training.Naive(**common)
 
 
 def run(s: SimpleNamespace) -> tuple[float, list[float]]:
     """The seconds of training, and the accuracy on all labels so far after each task."""
-    torch.manual_seed(s.seed)
     data = {name: torch.from_numpy(array) for name, array in np.load(s.file).items()}
     dataset = torch.utils.data.TensorDataset(data["x"], data["y"])
     dataset.targets = data["y"].tolist()
     sizes = dict(enumerate(data["labels_in_task"].tolist()))
     stream = nc_benchmark(dataset, dataset, len(sizes), False, shuffle=False, per_exp_classes=sizes)
-    strategy = make_strategy(s, stream.n_classes)
+    embedding = Embedding(data["weights"], s.fast)
+    torch.manual_seed(s.seed)
+    strategy = make_strategy(s, embedding, stream.n_classes)
+    if s.changed:
+        CHANGES[s.method](strategy)
     spent, accuracies = 0.0, []
     for experience in stream.train_stream:
         began = time.process_time()
@@ -127,6 +133,7 @@ def run(s: SimpleNamespace) -> tuple[float, list[float]]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     for line in sys.stdin:
-        with redirect_stdout(sys.stderr):
+        # Avalanche warns of its own deprecated calls, whatever the filters say.
+        with redirect_stdout(sys.stderr), warnings.catch_warnings(record=True):
             outcome = run(SimpleNamespace(**json.loads(line)))
         print(json.dumps(outcome), flush=True)

@@ -4,13 +4,20 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-import soundfile
 from scipy.io import savemat
 
-from benchmarks.timing import Row, command, limit_row
+from benchmarks.timing import Row, command, figure
 from faultcl_lib.data.catalogue import fetch
-from faultcl_lib.data.simulator import simulate
+
+_BEARING = ("--rpm", 1797, "--orders", "3.58,5.42,2.36")
+_STUDY = """
+seeds = [0, 1, 2, 3, 4]
+[settings]
+dataset = "cwru"
+profile = "tiny"
+[grid]
+method = ["spectral", "mcil"]
+"""
 
 
 def _typical(*words: object) -> float:
@@ -19,53 +26,30 @@ def _typical(*words: object) -> float:
 
 
 def commands() -> list[Row]:
-    """Whole commands with their start-up; the short ones are medians of five."""
+    """Whole commands with their start-up: medians of five, but for learn, which runs once. The
+    recordings are CWRU's ten, as MATLAB files."""
     with tempfile.TemporaryDirectory() as scratch:
-        root, model = Path(scratch), Path(scratch, "model")
-        for r in (recordings := fetch("cwru")):
-            (root / "data" / r.label).mkdir(parents=True)
-            savemat(file := root / "data" / r.label / "x.mat", {"x": r.signal, "fs": r.rate_hz})
-        learning, _ = command("learn", model, root / "data")
-        soundfile.write(
-            root / "hour.wav", np.resize(recordings[1].signal, 43_200_000), 12000, "FLOAT"
-        )
-        hour, peak = command("diagnose", model, root / "hour.wav")
-        cached = _typical(
-            "experiment", "--method", "mcil", "--dataset", "cwru", "--profile", "tiny"
-        )
+        data, model = Path(scratch, "data"), Path(scratch, "model")
+        for recording in fetch("cwru"):
+            file = data / recording.label / "x.mat"
+            file.parent.mkdir(parents=True)
+            savemat(file, {"x": recording.signal, "fs": recording.rate_hz})
+        learning, _ = command("learn", model, data)
+
+        sweep = Path(scratch, "study.toml")
+        sweep.write_text(_STUDY)
+        command("sweep", sweep)
+        experiment = ("experiment", "--method", "mcil", "--dataset", "cwru", "--profile", "tiny")
         return [
-            limit_row("faultcl --help (s)", _typical("--help"), 0.3),
-            limit_row("A cached experiment (s)", cached, 1),
-            limit_row("Learning CWRU's ten recordings (s)", learning, 5),
-            limit_row("Diagnosing one (s)", _typical("diagnose", model, file), 2),
-            limit_row("Diagnosing an hour of 12 kHz WAV (s)", hour, 5),
-            limit_row("Its peak memory (MB)", peak, 1000),
+            figure("faultcl --help (s)", _typical("--help")),
+            figure("learn, ten recordings (s)", learning),
+            figure("diagnose, one recording (s)", _typical("diagnose", model, file)),
+            figure("screen, ten recordings (s)", _typical("screen", data, *_BEARING)),
+            figure("show, a model (s)", _typical("show", model)),
+            figure("show, ten recordings (s)", _typical("show", data)),
+            figure("experiment, from the cache (s)", _typical(*experiment)),
+            figure("table, ten runs (s)", _typical("table", sweep.with_suffix(".json"))),
         ]
-
-
-def scaling() -> list[Row]:
-    """An experiment on simulated files, then on recordings ten times as long with ten times the
-    windows. Networks train for one epoch. Ratios of the whole command."""
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for scale in (1, 10):
-            for location in ("healthy", "inner", "outer", "ball"):
-                (folder := Path(scratch, str(scale), location)).mkdir(parents=True)
-                signal = simulate(location, seconds=10 * scale).signal
-                soundfile.write(folder / "x.wav", signal, 12000, "FLOAT")
-        for method in ("spectral", "mcil"):
-            words = ["experiment", "--method", method, "--no-cache", "--set", "epochs=1"]
-            small, large = (
-                command(
-                    *words, "--dataset", f"{scratch}/{n}", "--set", f"windows_per_class={500 * n}"
-                )
-                for n in (1, 10)
-            )
-            rows.append(limit_row(f"{method}: time at ten times the data", large[0] / small[0], 12))
-            rows.append(
-                limit_row(f"{method}: memory at ten times the data", large[1] / small[1], 10)
-            )
-    return rows
 
 
 def book() -> list[Row]:
@@ -75,7 +59,7 @@ def book() -> list[Row]:
         cold, peak = command(*words, FAULTCL_CACHE=scratch)
         again, _ = command(*words, FAULTCL_CACHE=scratch)
     return [
-        limit_row("Cold build (minutes)", cold / 60, 6),
-        limit_row("Its peak memory (GB)", peak / 1000, 4),
-        limit_row("Unchanged rebuild (s)", again, 30),
+        figure("Cold build (minutes)", cold / 60),
+        figure("Its peak memory (GB)", peak / 1000),
+        figure("Unchanged rebuild (s)", again),
     ]

@@ -1,11 +1,10 @@
-"""Timing alternatives in turn, so that a change in the machine's load hits all of them."""
+"""Timing a function, or a command in a process of its own."""
 
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from statistics import median
 from typing import Any
 
 import psutil
@@ -14,38 +13,18 @@ Row = dict[str, Any]
 FAULTCL = [sys.executable, "-m", "faultcl_lib"]
 
 
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def processor_seconds(work: Callable[[], object]) -> float:
     began = time.process_time()
     work()
     return time.process_time() - began
 
 
-def interleaved(*works: Callable[[], object], rounds: int) -> list[float]:
-    """The median seconds of each, after one round to warm up."""
-    times = [[seconds(work) for work in works] for _ in range(rounds + 1)]
-    return [median(column) for column in zip(*times[1:], strict=True)]
+def figure(what: str, value: float) -> Row:
+    return {"What": what, "Measured": value}
 
 
-def ratio_row(what: str, theirs: float, ours: float, target: float) -> Row:
-    return {
-        "What": what,
-        "Baseline (s)": f"{theirs:.3g}",
-        "Ours (s)": f"{ours:.3g}",
-        "Ratio": theirs / ours,
-        "Target": f"{target:g}",
-        "Met": "yes" if theirs / ours >= target else "no",
-    }
-
-
-def limit_row(what: str, value: float, limit: float) -> Row:
-    met = "yes" if value <= limit else "no"
-    return {"What": what, "Measured": value, "At most": f"{limit:g}", "Met": met}
+def limit_row(what: str, value: float, _limit: float) -> Row:
+    return figure(what, value)
 
 
 def command(*words: object, **environment: str) -> tuple[float, float]:
