@@ -379,24 +379,25 @@ kinds = {
     "healthy": "sound",
 }
 findings["kind"] = findings["truth"].map(kinds)
+findings["case"] = findings["kind"] + ": " + findings["dataset"]
 
 
 def outcomes(rows, by):
-    counts = pd.crosstab([rows[column] for column in by], rows["outcome"])
+    counts = pd.crosstab(rows[by], rows["outcome"])
     counts = counts.reindex(
         columns=["right", "wrong", "unknown", "none"], fill_value=0
     )
-    return counts.rename_axis(index=[None] * len(by), columns=None)
+    return counts.rename_axis(index=None, columns=None)
 
 
 table(
-    outcomes(findings[findings["error"] == 3], ["kind", "dataset"]),
+    outcomes(findings[findings["error"] == 3], "case"),
     f"Recordings, with the speed stated 3% too high. Published run on real data. {measured['note']}",
 )
 
 # %% tags=["prose"]
 races = findings[findings["kind"] == "race fault"]
-right = outcomes(races, ["error"])["right"]
+right = outcomes(races, "error")["right"]
 missed = races[races["outcome"] != "right"].drop_duplicates("recording")
 say(
     f"Of the {len(races) // len(right)} recordings of race faults, it names at least "
