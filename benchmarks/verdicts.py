@@ -124,8 +124,8 @@ def main(ims: Path, cwru: str | None, note: str) -> None:
     motors = fetch("uoemd", conditions=("15Hz", "15Hz_loaded"))
     datasets = {
         "CWRU": [each.resampled(12000) for each in loads],
-        "HIT-SM, self-built": fetch("hit_sm", rig="self_built"),
-        "HIT-SM, SpectraQuest": fetch("hit_sm", rig="spectraquest"),
+        "HIT-SM, self-built": fetch("hit_sm", rig="self_built", label="state"),
+        "HIT-SM, SpectraQuest": fetch("hit_sm", rig="spectraquest", label="state"),
         "UOEMD": [each.resampled(12000) for each in motors],
     }
     results = {
