@@ -326,7 +326,7 @@ say(
 
 # %%
 calm = signal_in(min((plant / "archive" / sound).iterdir()))
-rough = signal_in(max((plant / "archive" / faults[-1]).iterdir()))
+rough = max(map(signal_in, (plant / "archive" / faults[-1]).iterdir()), key=np.std)
 spliced = np.concatenate(
     [np.resize(calm, 25 * rate_hz), np.resize(rough, 5 * rate_hz)]
 )

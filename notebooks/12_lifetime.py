@@ -76,21 +76,21 @@ rate_hz, hours = run[0].rate_hz, np.arange(len(run))
 first_day = hours < 24
 
 # %% tags=["figure"]
-fig, axes = figure(3, 1, 4.2, sharex=True, sharey=True)
-for ax, hour in zip(axes, (10, 125, 159), strict=True):
+fig, axes = figure(3, 1, 4.2, sharex=True)
+for ax, hour in zip(axes, (10, 105, 159), strict=True):
     ax.plot(np.arange(1200) / rate_hz * 1000, signals[hour, :1200], lw=0.6)
     ax.set_title(f"Hour {hour}", loc="left")
 axes[-1].set_xlabel("Time (ms)")
 fig.supylabel("Acceleration")
 book.show(
     fig,
-    "A tenth of a second of a simulated bearing at three ages, on one scale.",
+    "A tenth of a second of a simulated bearing at three ages. Mind the vertical scales.",
     "Three waveforms. The first two look alike, and the last has large regular bursts.",
 )
 
 # %% [markdown]
 # At the end nobody needs a computer: each burst is one impact of the defect. But compare the first two
-# panels. At hour 125 the defect has been growing for 45 hours, and the trace still looks much like the new
+# panels. At hour 105 the defect has been growing for a whole day, and the trace still looks much like the new
 # bearing's. The time between "could be known" and "is obvious" is what a plant wants, because in it a repair
 # can be planned.
 #
@@ -207,8 +207,8 @@ book.show(
 )
 
 # %% [markdown]
-# Each row is a band, and each column a snapshot. The rows do not darken together. Those that go first hold a
-# resonance. Now look at the bottom row, which goes last or not at all. It holds the shaft's tones, which the
+# Each row is a band, and each column a snapshot. The rows do not darken together. Those that hold a resonance
+# go a few hours before their neighbours. Now look at the bottom row, which goes last or not at all. It holds the shaft's tones, which the
 # defect does not touch, and in the RMS their steady power drowns the news from the other rows.
 #
 # Each band gets its own limit, by the same recipe as before, with one addition. A band can be so steady on
@@ -269,9 +269,13 @@ def summary(alarms, hours, sound_until):
     return [
         {
             "Watching": name,
-            "First alarm (h)": text(hours[alarm & later][0] if alarm[later].any() else None),
+            "First alarm (h)": text(
+                hours[alarm & later][0] if alarm[later].any() else None
+            ),
             "For good (h)": text(for_good(alarm, hours)),
-            f"Alarms before {sound_until} h": alarm[later & (hours < sound_until)].sum(),
+            f"Alarms before {sound_until} h": alarm[
+                later & (hours < sound_until)
+            ].sum(),
         }
         for name, alarm in alarms.items()
     ]
@@ -298,8 +302,9 @@ lines_text = (
 live = {name: since(for_good(alarm, hours)) for name, alarm in alarms.items()}
 say(
     f"Compare the rows that have the same least rise. The bands warn {live['Bands, by hand']}, and the RMS "
-    f"{live['RMS, at least 1.5 dB']}. The RMS with no least rise warns {live['RMS']}, but only a machine as "
-    "steady as a simulated one can afford so tight a limit. The least rise is an insurance against false "
+    f"{live['RMS, at least 1.5 dB']}. With no least rise, the RMS warns {live['RMS']} and the kurtosis "
+    f"{live['Kurtosis']}, but only a machine as "
+    "steady as a simulated one can afford limits so tight. The least rise is an insurance against false "
     "alarms, and we pay for it in hours."
 )
 say(
@@ -346,7 +351,9 @@ def watched(bearing):
         ).to_numpy()
         for name, column in (("RMS", "rms"), ("Kurtosis", "kurtosis"))
     }
-    found["RMS, at least 1.5 dB"] = with_least_rise(rows["rms"].to_numpy(), rows["learned"])
+    found["RMS, at least 1.5 dB"] = with_least_rise(
+        rows["rms"].to_numpy(), rows["learned"]
+    )
     found["diagnose"] = (rows["label"] != "healthy").to_numpy()
     return rows, np.round(rows["hour"].to_numpy(), 1), found
 
@@ -354,7 +361,7 @@ def watched(bearing):
 one, ims_hours, ims_alarms = watched(1)
 fig, axes = figure(3, 1, 5.6, sharex=True)
 panels = [
-    ("RMS", "rms", "RMS (g)", 0.25),
+    ("RMS", "rms", "RMS", 0.25),
     ("Kurtosis", "kurtosis", "Kurtosis", 7),
     ("diagnose", "excess_db", "Worst band\nover limit (dB)", 13),
 ]

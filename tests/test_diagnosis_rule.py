@@ -77,6 +77,17 @@ def test_a_shaft_rate_tone_is_not_healthy(model, hertz):
     assert "times the RMS of the sound machine" in said.note
 
 
+def test_a_tone_may_cross_a_band_edge_but_not_grow(tmp_path):
+    def whining(hertz, strength=1):
+        tone = strength * SOUND.std() * np.sin(2 * np.pi * hertz * TIME)
+        return (SOUND + tone)[: 4 * RATE]
+
+    learn(tmp_path / "model", Recording("x", whining(4080), RATE, "healthy"))
+    cases = [whining(4020), whining(4050), whining(4020, strength=2)]  # an edge is at 4,050 Hz
+    said = [verdict(tmp_path / "model", signal).label for signal in cases]
+    assert said == ["healthy", "healthy", "unknown"]
+
+
 def test_the_level_may_wander_but_not_climb(model):
     said = [verdict(model, gain * SOUND[: 3 * RATE]).label for gain in (0.2, 0.8, 1.2, 1.6, 4.99)]
     assert said == ["unknown", "healthy", "healthy", "unknown", "unknown"]

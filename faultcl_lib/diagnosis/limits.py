@@ -12,6 +12,7 @@ LEAST_RISE_DB = 1.5  # however steady the machine has been, a smaller rise is no
 LEAST_FALL_DB = 6.0  # bearings run in and get quieter; half the vibration is something else
 _WAY = 2.0  # times the chance scatter
 _MOST_WAYS = 4
+_ALIKE = 3.0  # a factor: a tone that moves along a resonance also changes in strength
 _FEW_FRAMES = 5  # the scatter of so few frames could well be twice what they show
 _STEADY_DB = 0.5  # the least that chance is taken to be, so that no steady tone outweighs the rest
 
@@ -83,7 +84,23 @@ class Limits:
             lower[:, :BANDS] = np.inf
         upper[:, ~self._measured] = lower[:, ~self._measured] = np.inf
         expected = np.where(self._measured, self._expected(blocks.db), blocks.db)
-        return Comparison(expected, blocks.db - expected, upper, lower)
+        return Comparison(expected, _tones_put_back(blocks.db, expected) - expected, upper, lower)
+
+
+def _tones_put_back(db: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """A slight change of speed can carry a tone over a band's edge, which is no news.
+
+    Where one band has lost about as much power as its neighbour has gained, move that back.
+    """
+    power, usual = 10 ** (db.astype(float) / 10), 10 ** (expected / 10)
+    for low in range(BANDS - 1):
+        pair = power[:, low : low + 2]
+        change = pair - usual[:, low : low + 2]
+        gain, loss = change.max(axis=1), -change.min(axis=1)
+        crossed = (gain < _ALIKE * loss) & (loss < _ALIKE * gain)
+        shares = usual[:, low : low + 2] / usual[:, low : low + 2].sum(axis=1, keepdims=True)
+        pair[crossed] = (shares * pair.sum(axis=1, keepdims=True))[crossed]
+    return 10 * np.log10(power)
 
 
 def compare_with_itself(blocks: Levels) -> Comparison:
