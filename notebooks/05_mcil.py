@@ -634,7 +634,8 @@ say(f"*How far is it ahead of FT+R?* {in_words(judge(claims.ONE_EXEMPLAR_LEAD))}
 #   absence of biases and the head's one factor are our way to meet that number. Other layouts would too.
 # - **It leaves things unsaid:** where the bands start (ours side by side), how many labels come first
 #   (two), whether windows are [standardised](../book/glossary.md#standardise) (ours are), and whether
-#   NCC scales embeddings as herding does (ours does not, on this page and in the `paper` profile).
+#   NCC scales embeddings as herding does (ours does not, in what we built and in the `paper` profile).
+#   Chapter 6 shows that the first of these can matter a great deal under noise.
 # - **Our batches are equalised.** We cut an epoch into batches of nearly one size, of at most 30, and do
 #   not leave a small last one, which would upset batch norm.
 # - **Adam starts afresh at each task,** with no memory of earlier gradients. The paper does not say.

@@ -34,7 +34,9 @@ from scipy.spatial.distance import cdist, pdist
 
 from faultcl_lib import (
     FaultclError,
+    apply,
     experiment,
+    make_learner,
     make_settings,
     make_stream,
     snapshots,
@@ -59,11 +61,12 @@ book = Chapter(
     seed,
     settings,
     methods=["mcil"],
-    fixed=["scenario", "classifier", "noise", "noise_reference"],
-    defaults={"scenario": "class"},
+    fixed=["scenario", "network", "classifier", "noise", "noise_reference"],
+    defaults={"scenario": "class", "network": "sincnet"},
 )
 run = make_settings("mcil", book.dataset, **book.options("mcil"))
-test = make_stream(run).windows("test")
+stream = make_stream(run)
+test = stream.windows("test")
 rate_hz, worst = test.recordings[0].rate_hz, min(snr_db)
 
 # %% [markdown]
@@ -160,8 +163,8 @@ power, noisy_power = (
 )
 drowned = np.mean(noisy_power > 10 * power)
 say(
-    f"So a single ratio hides a lot. At {worst:g} dB, the noise raises a window's total power by "
-    f"{10 ** (-worst / 10):.0%}. Yet across our test windows, **{drowned:.0%}** of the frequencies "
+    f"So a single ratio hides a lot. At {worst:g} dB, the noise multiplies a window's total power by "
+    f"{1 + 10 ** (-worst / 10):.1f}. Yet across our test windows, **{drowned:.0%}** of the frequencies "
     "now hold more than ten times the power that they had."
 )
 
@@ -169,8 +172,40 @@ say(
 # A network is free to use those valleys. Each filter of its first layer listens to one band, and
 # [batch norm](../book/glossary.md#batch-norm) then amplifies each band to a standard level, judged on the
 # *training* windows. A band that was nearly silent in training is therefore turned up a long way. When
-# noise arrives in that band, it shouts.
-#
+# noise arrives in that band, it shouts. We can hear that inside a network that was trained on clean windows
+# alone. `snapshots` gives the learner after each [task](../book/glossary.md#task), and we take the last.
+
+# %%
+learner = snapshots(run)[-1]
+first_layer = learner.network.extractor[0]  # filters, pooling, batch norm, ReLU
+quiet, loud = (
+    apply(first_layer, windows[::5], run).mean(axis=(0, 1))  # one level a filter
+    for windows in (clean, noisy)
+)
+
+# %% tags=["figure"]
+middles = first_layer[0].bands().detach().cpu().mean(dim=0) * rate_hz / 1000
+fig, ax = figure()
+ax.vlines(middles, quiet, loud, "0.8")
+ax.plot(middles, quiet, "ko", ms=4, label="clean")
+ax.plot(middles, loud, "s", color="C1", ms=4, label=f"with noise at {worst:g} dB")
+ax.set(xlabel="Middle of the filter's band (kHz)", ylabel="Mean output")
+legend_below(fig, ax)
+book.show(
+    fig,
+    "What each of the first layer's 30 filters passes on to the rest of the network.",
+    "The mean output of each filter against its frequency, for clean and for noisy windows.",
+)
+
+# %% tags=["prose"]
+most = (loud - quiet).argmax()
+say(
+    "The black dots are the levels that the later layers were trained on. Look for the orange squares "
+    f"that stand far above them. The largest rise is at {middles[most]:.1f} kHz, from {quiet[most]:.2f} to "
+    f"**{loud[most]:.2f}**. See whether the spectrum above has a valley there."
+)
+
+# %% [markdown]
 # ## The failure
 #
 # Let us see what that costs. `experiment` takes a list of ratios, and repeats every test with noise at
@@ -213,7 +248,7 @@ book.show(
 # %% tags=["prose"]
 head_score, centroid_score, augmented_score = (c[worst] for c in curves.values())
 say(
-    "Read the first two curves from right to left, as the noise grows. On clean windows, the centroids "
+    "Read the two clean-trained curves from right to left, as the noise grows. On clean windows, the centroids "
     f"have a [mean accuracy](../book/glossary.md#mean-accuracy) of {by_centroid.mean_accuracy:.1f}% and "
     f"the head {by_head.mean_accuracy:.1f}%. At {worst:g} dB the centroids have "
     f"**{centroid_score:.1f}%** and the head **{head_score:.1f}%**. Both read the same 30 numbers from "
@@ -227,12 +262,10 @@ say(
 # windows of one [label](../book/glossary.md#label) form a cloud there. Noise could do two quite different
 # things. It could *smear* the clouds into one another, and then the information is gone. Or it could
 # *move* each cloud as a whole, away from its centroid, and then the information is still there and we are
-# looking for it in the wrong place. We take the clean-trained learner after its last task, and look.
+# looking for it in the wrong place. Let us look, with the clean-trained learner.
+
 
 # %%
-learner = snapshots(run)[-1]
-
-
 def embed(windows):
     """Embeddings, scaled to length 1 if this learner compares them so."""
     points = learner.embeddings(windows)
@@ -279,9 +312,15 @@ say(
     "middle of its cloud. See too whether the arrows point towards one another: the mean distance "
     f"between two labels goes from {pdist(clean_means).mean():.2f} to {pdist(noisy_means).mean():.2f}."
 )
+called, counts = np.unique(learner.classify(noisy), return_counts=True)
+say(
+    f"The commonest answer for a noisy window is now **{literal(called[counts.argmax()])}**, which "
+    f"gets {counts.max() / len(test):.0%} of them. It is the true label of "
+    f"{np.mean(test.labels == called[counts.argmax()]):.0%}."
+)
 
 # %% [markdown]
-# If the clouds have mainly moved, there is a cheap repair: move the centroids after them. MCIL keeps its
+# As far as the clouds have only moved, there is a cheap repair: move the centroids after them. MCIL keeps its
 # [exemplars](../book/glossary.md#exemplar) as raw windows. So we can add the same amount of noise to
 # *them*, and average their embeddings again. No weight changes.
 
@@ -306,8 +345,9 @@ say(
     f"With all {len(learner.labels)} labels learned, this network names {unharmed:.0f}% of clean "
     f"windows. At {worst:g} dB it names **{as_stored:.0f}%** with clean exemplars, and "
     f"**{matched:.0f}%** with noisy ones. (These are scores after the last task, where the curves "
-    "above were averages over the stream.) Whatever the noisy exemplars win back had only been moved. "
-    "A head cannot be adapted so cheaply, so here the centroids do offer something. The catch is that "
+    "above were averages over the stream.) Whatever the noisy exemplars win back had only been moved, "
+    "and the rest is smeared, or too fine for a few exemplars to find. A head cannot be adapted so "
+    "cheaply, so this is something that centroids offer. The catch is that "
     "we had to know the noise, in kind and in strength."
 )
 
@@ -361,11 +401,11 @@ show_readings(ruling)
 say(in_words(ruling))
 
 # %% [markdown]
-# Read the table from the top, where the kindest reading is, and see how far the score falls on the way
+# Read the table from the top, where the highest score is, and see how far the score falls on the way
 # down. Every row is "MCIL at an SNR of 5". That spread is the lesson: a number under noise means little
 # without its unit, its reference and its preprocessing.
 #
-# Which choices matter most? The next runs start from one reading (standardised windows, with noise
+# How much does each choice matter? The next runs start from one reading (standardised windows, with noise
 # scaled to each) and change one thing at a time. They use a shorter schedule, so compare them only with
 # one another. The paper's [random split](../book/glossary.md#random-split) lets test windows overlap
 # training windows, and a [blocked split](../book/glossary.md#blocked-split) does not.
@@ -401,8 +441,51 @@ say(
     f"{worst:g} dB? They are different experiments. That row was trained at {their_ratios} dB, so 5 dB "
     f"is the very edge of what it has heard; ours was trained at {ratios} dB. It also keeps the paper's "
     "plain batches, unscaled embeddings and learning rates, which the `quick` profile replaces, as "
-    "chapter 5 explains. And it is a mean over seeds on CWRU, where ours is one seed on "
-    f"{literal('simulated data' if book.simulated else book.dataset)}."
+    "chapter 5 explains. And it is a mean over seeds, where ours is a single run."
+)
+
+# %% [markdown]
+# ## One more choice of ours
+#
+# All those readings use one network, and that network is our reconstruction. The paper does not say where
+# its filters' bands start. We spread them evenly up to half the
+# [sample rate](../book/glossary.md#sample-rate), the highest frequency that a recording can hold. But a
+# recorder usually filters out what lies just below that limit, so the top bands may hold almost nothing:
+# just the kind that shouts. What if no filter had started there? We train the same learner again, on the
+# same clean batches, with all its bands squeezed into the lower 70% of the range.
+
+# %%
+squeezed = make_learner(run)
+sinc = squeezed.network.extractor[0][0]
+sinc.low.data *= 0.7
+sinc.width.data *= 0.7
+for task in stream.tasks:
+    squeezed.learn(task.train)
+
+heard = {"Clean": clean, "14 dB": with_noise(clean, 14), f"{worst:g} dB": noisy}
+starts = {"the whole range": learner, "the lower 70%": squeezed}
+scores = {
+    level: {
+        start: 100 * np.mean(each.classify(windows) == test.labels)
+        for start, each in starts.items()
+    }
+    for level, windows in heard.items()
+}
+
+# %% tags=["figure"]
+table(
+    scores,
+    "Accuracy (%) after the last task, by where the bands start. Neither network heard noise in training. "
+    f"We chose the 70% after seeing the spectra of CWRU's test windows. {book.made_by}",
+)
+
+# %% tags=["prose"]
+whole, lower = scores["14 dB"].values()
+say(
+    'Look at 14 dB, the mildest meaning of "an SNR of 5". In this run, that one change takes the accuracy '
+    f"from {whole:.0f}% to **{lower:.0f}%**. Where a detail that the paper leaves out moves the score, a "
+    "failure to reproduce is a statement about *our reconstruction*. It does not show that the authors' "
+    "network failed. Keep that in mind for any published run whose bands start as ours do."
 )
 
 # %% [markdown]
@@ -410,16 +493,16 @@ say(
 #
 # All those of [chapter 5](05_mcil.ipynb) apply here too. The paper gives no unit for its ratios, does not
 # say what power they refer to, and does not say whether windows are standardised: our live runs use
-# decibels and each window's own power, and add the noise before standardising. Noisy exemplars and
-# training with noise are our additions. The paper also tests on its motor recordings,
+# decibels and each window's own power, and add the noise before standardising. Noisy exemplars,
+# training with noise and the squeezed bands are our additions. The paper also tests on its motor recordings,
 # [AMCF](../book/glossary.md#amcf), which it calls public; we found no source.
 #
 # ## Take-aways
 #
 # - Noise that is small beside the whole signal can be enormous in its quiet bands, and a network may rely
 #   on those.
-# - A network is robust to the noise that it was trained with. Do not expect that from the choice of
-#   classifier alone.
+# - The surest way to make a network stand noise is to train it with that noise. Do not expect it from the
+#   choice of classifier alone.
 # - With every signal-to-noise ratio, state the unit and the reference power. When a paper does not, judge
 #   it by the kindest reading and show the others.
 #

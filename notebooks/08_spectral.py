@@ -39,7 +39,6 @@ from faultcl_lib import (
     make_stream,
 )
 from faultcl_lib.features.spectrum import frequencies
-from faultcl_lib.plots.results import accuracy_by_task
 from faultcl_lib.plots.style import figure, legend_below, looks
 from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import say, show, table
@@ -132,6 +131,7 @@ two_means = np.array([[0.0, 0.0], [2.0, 0.0]])  # of labels A and B
 slanting = np.array([[1.0, 0.9], [0.9, 1.0]])
 point = np.array([[1.5, 1.5]])
 
+# The identity matrix counts all directions alike, as a ruler does.
 print("By ruler:   ", mahalanobis(point, two_means, np.eye(2)).round(1))
 print("Mahalanobis:", mahalanobis(point, two_means, slanting).round(1))
 
@@ -181,7 +181,7 @@ show(
 # zero, and the least gap that way would count as infinite.
 #
 # Now watch what a new [task](../book/glossary.md#task) does. It appends its means and adds its own terms
-# to $S$. It needs no old window, and changes no old term. There is no gradient step and nothing to tune.
+# to $S$. It needs no old window, and changes no old term. There are no epochs and no learning rate.
 
 # %%
 means, names = [], []
@@ -226,6 +226,12 @@ say(
     f"matrix counts their shared part once. This matrix and {len(means)} means are the whole model. It "
     f"names **{by_hand:.1f}%** of the test windows, where the ruler names {by_ruler:.1f}%."
 )
+if by_ruler > by_hand - 1:
+    say(
+        "So in this run the covariance gains little or nothing over the ruler. It earns its place where "
+        "labels lie close together, like HIT-SM's sizes of one fault, and there are enough windows to "
+        "measure it."
+    )
 
 # %% [markdown]
 # ## The order cannot matter
@@ -292,23 +298,24 @@ for method in methods:
         results[method] = experiment(method, book.dataset, snr_db=snr_db, **options)
 
 # %% tags=["figure"]
-book.show(
-    accuracy_by_task(clean),
-    "Accuracy after each task. Both are trained and tested on the same clean windows.",
-    "Accuracy against tasks learned for the spectral learner and MCIL.",
+table(
+    {
+        "Final accuracy (%)": {name: r.final_accuracy for name, r in clean.items()},
+        "Learning (s)": {name: r.train_seconds for name, r in clean.items()},
+        "Kept (kB)": {name: r.memory_bytes / 1000 for name, r in clean.items()},
+    },
+    f"After the last task. Both were trained and tested on the same clean windows. {book.made_by}",
 )
 
 # %% tags=["prose"]
 spectral, mcil = clean["spectral"], clean["mcil"]
 recordings = sum(total for _, total in spectral.recordings_right.values())
 say(
-    f"At the right-hand end, `spectral` has **{spectral.final_accuracy:.1f}%** and `mcil` "
-    f"**{mcil.final_accuracy:.1f}%**. Learning the stream took {spectral.train_seconds:.1f} s and "
-    f"{mcil.train_seconds:.1f} s. They keep {spectral.memory_bytes / 1000:.0f} kB and "
-    f"{mcil.memory_bytes / 1000:.0f} kB, and `spectral`'s bytes include no window. Before you trust "
-    f"either score, ask what it rests on. The {len(test):,} test windows come from **{recordings} "
-    f"recordings**, and at most **{spectral.independent_test_windows}** of them can be chosen so that "
-    "no two overlap."
+    f"The accuracies differ by {abs(spectral.final_accuracy - mcil.final_accuracy):.1f} points. Now look at "
+    "the cost. `spectral` reads each window once, where a network makes several passes, forwards and "
+    "backwards. And its bytes include no raw vibration. Before you trust either score, ask what it rests "
+    f"on. The {len(test):,} test windows come from **{recordings} recordings**, and at most "
+    f"**{spectral.independent_test_windows}** of the windows can be chosen so that no two overlap."
 )
 
 # %% [markdown]
@@ -413,7 +420,7 @@ say(
 #
 # - If the features are fixed and the model is a sum, the order of the data cannot matter.
 # - The Mahalanobis distance judges a gap by how much windows of one label differ that way anyway.
-# - Before you train a network, run the baseline that needs no training, and give both the same help.
+# - Before you train a network, run the baseline that is only sums, and give both the same help.
 #
 # ## Exercises
 #
@@ -527,22 +534,19 @@ def with_ridge(scatter, count, ridge):
     return scatter / count + ridge * np.eye(len(scatter))
 
 
+ridges = (1e-6, 0.003, 1, 1000)
+found = [accuracy(with_ridge(scatter, count, ridge)) for ridge in ridges]
 table(
-    [
-        {
-            "Ridge": f"{ridge:g}",
-            "Accuracy (%)": accuracy(with_ridge(scatter, count, ridge)),
-        }
-        for ridge in (1e-6, 0.003, 1, 1000)
-    ],
+    {"Ridge": [f"{ridge:g}" for ridge in ridges], "Accuracy (%)": found},
     book.made_by,
     index=False,
 )
 say(
     "A huge ridge swamps the scatter, so every direction counts alike and we are back at the ruler, which "
     f"had {by_ruler:.1f}%. A tiny one trusts the scatter completely. That is safe only with many more "
-    f'windows than features, and we have {count:,} for 279. Run the chapter with `profile="tiny"` to see '
-    "the other case. To *choose* a ridge, use the validation windows, never these test windows."
+    f"windows than features, and we have {count:,} for 279. Here the choice is worth "
+    f'{np.ptp(found):.1f} points; compare that with `dataset="hit_sm"`, and with `profile="tiny"`. To '
+    "*choose* a ridge, use the validation windows, never these test windows."
 )
 
 

@@ -124,7 +124,7 @@ show(
 # %% [markdown]
 # The stranger at 12 is nowhere near either label. But it is 8 from B and 12 from A, so *if it must be one
 # of the two*, it is certainly B. That is all that the upper curve says. It dips only between the labels,
-# and is surer of the stranger than of a real B. The lower curve holds what the division threw away.
+# and is as sure of the stranger as of any real B. The lower curve holds what the division threw away.
 #
 # ## Monitor and flag
 #
@@ -180,6 +180,12 @@ say(
     f"on the known labels' test windows, is **{known_before.flagged.mean():.1%}** false alarms. We aimed at "
     f"0.5%, but the line rests on the highest few of {len(usual):,} scores, so it is only an estimate."
 )
+alarmed, alarms = np.unique(known.labels[known_before.flagged], return_counts=True)
+if alarms.sum() >= 5:
+    say(
+        f"Of those {alarms.sum()} false alarms, {alarms.max()} are on {literal(alarmed[alarms.argmax()])}. "
+        "A recording that changes as it goes can differ between its validation and its test windows."
+    )
 
 # %% [markdown]
 # ## Label, learn, recognise
@@ -281,7 +287,7 @@ else:
     finding = (
         f"The smallest area in this run is that of `{lowest}`, **{areas[lowest]:.3f}**. An area can also fall "
         "far below 0.5, when a new window seems *more* familiar than a known one. The scores label by label "
-        "show how that can happen."
+        "help to see why."
     )
 say(
     f"The left edge matters most, since a plant can bear few false alarms. {finding}"

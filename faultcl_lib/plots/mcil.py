@@ -81,7 +81,8 @@ def centroid_borders(clouds: Mapping[str, np.ndarray], centroids: np.ndarray) ->
     ax.set_aspect("equal")
     ax.margins(0.12)
 
-    x, y = np.meshgrid(np.linspace(*ax.get_xlim(), 400), np.linspace(*ax.get_ylim(), 400))
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    x, y = np.meshgrid(np.linspace(left, right, 400), np.linspace(bottom, top, 400))
     nearest = cdist(np.column_stack([x.ravel(), y.ravel()]), centroids @ axes).argmin(axis=1)
     tints = ListedColormap([style["color"] for style in styles.values()])
     regions = nearest.reshape(x.shape)
