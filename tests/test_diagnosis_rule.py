@@ -161,6 +161,18 @@ def test_envelope_on_its_own_machine_is_held_to_the_limits(tmp_path):
     assert said == ["healthy", "unknown", "outer", "unknown"]
 
 
+def test_envelope_on_a_new_machine_goes_by_lines_and_by_change(tmp_path):
+    taught = [replace(simulate(where, seconds=6), rig="a") for where in ("healthy", "outer")]
+    learn(tmp_path / "model", taught, method="envelope")
+    sound = simulate(specimen=5, seconds=9)
+    signals = [30 * sound.signal, sound.signal * np.repeat([1, 1, 0.1], 3 * RATE)]
+    signals.append(simulate("inner", specimen=5, seconds=4).signal)
+    said = diagnose(tmp_path / "model", [replace(sound, signal=x, rig="b") for x in signals])
+    assert [each.label for each in said] == ["healthy", "unknown", "unknown"]
+    assert "has not learned" in said[0].note
+    assert said[2].lines == "inner"
+
+
 @pytest.mark.parametrize(
     "label", ["Normal", "ok", "baseline 2", "good_bearing", "正常", "no_fault"]
 )

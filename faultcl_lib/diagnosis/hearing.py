@@ -88,7 +88,10 @@ class Hearing:
         return self.blocks.windows[edges[blocks.start] : edges[blocks.stop]].array()
 
     def _is_new_machine(self, recording: Recording) -> bool:
-        """Whether the recording opens unlike all that was learned, so that no limits apply."""
+        """Whether no limits apply: the machine has a new name, or sounds unlike all learned."""
+        machines = {each.rig for each in self._model.learned}
+        if recording.rig and "" not in machines:
+            return recording.rig not in machines
         first = int(self.working.argmax())
         samples = self._samples(slice(first, min(first + 5, len(self.working))))
         heard = spectra(samples)
@@ -97,7 +100,8 @@ class Hearing:
             # With the same bearing at a like level, it may be a new fault of the old machine.
             similar = 1 / rule.LOUDEST < samples.std() / match.learned.rms < rule.LOUDEST
             same_bearing = match.learned.orders in ({}, recording.orders)
-            if similar and same_bearing and match.gap_db <= _TWIN_DB:
+            same_logger = match.learned.rate_hz in (None, recording.rate_hz)
+            if similar and same_bearing and same_logger and match.gap_db <= _TWIN_DB:
                 return False
             if label in self._references.baseline and match.gap_db <= _SAME_SOUND_DB:
                 return False
