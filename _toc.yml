@@ -29,6 +29,7 @@ parts:
       - file: notebooks/09_unknown
       - file: notebooks/10_transfer
       - file: notebooks/11_recordings
+      - file: notebooks/12_lifetime
   - caption: Other methods, and your own
     chapters:
       - file: notebooks/13_families
