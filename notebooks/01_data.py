@@ -101,12 +101,11 @@ table(
             "Label": r.label,
             "Rate (Hz)": round(r.rate_hz),
             "Seconds": f"{r.seconds:.1f}",
-            "RMS": r.signal.std(),
+            "RMS": f"{r.signal.std():.2g}",
         }
         for r in recordings[:12]
     ],
     f"Recordings as stored: {len(recordings)} in all, and up to twelve shown.",
-    digits=3,
     index=False,
 )
 
