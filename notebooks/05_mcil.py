@@ -327,7 +327,8 @@ by_luck = np.mean([(points[d[:5]].mean(dim=0) - centre).norm() for d in draws])
 typical = (points - centre).norm(dim=1).argsort().tolist()
 oddest = max(picks[:5], key=typical.index)
 say(
-    "In the upper panel, the grey crosses are the means of twenty random draws of five. The orange "
+    "The upper panel is a shadow of 30 dimensions, so a point there may be further from the star than "
+    "it looks. The grey crosses are the means of twenty random draws of five. The orange "
     "line is herding's running mean, which each pick pulls towards itself. Find pick "
     f"{picks.index(oddest) + 1}: of all the windows, {typical.index(oddest)} are nearer to the mean "
     "than it is. It was chosen for the side that it lies on. Herding does not look for good examples; "
@@ -595,7 +596,7 @@ say(
     "seed cannot settle a difference of a point or two, since the seed also chooses the order of the "
     "faults and the part of each recording that is tested. On the `quick` profile the library has both "
     "options on by default, and a learning rate that rises and falls once in each task. Here is that "
-    "default over several seeds."
+    "default on CWRU, over several seeds."
 )
 Published("mcil_quick").table(
     ["kept"], {"mean_accuracy": "Mean accuracy (%)"}, "The library's default."

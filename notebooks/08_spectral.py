@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # 8. Learning without forgetting
+# # 8. A learner that cannot forget
 #
 # A network forgets because everything that it knows is in one set of weights, and new data moves them.
 # The methods so far let that happen and then limit the damage. But think of how you would keep the average
