@@ -456,6 +456,10 @@ say(
 )
 
 # %% [markdown]
+# The order also belongs to this small network. GDumb depends on it most, since it has only the stored
+# windows to learn from. Before you write it off, give it the library's usual network, which learns far
+# more from a handful: `faultcl experiment --method gdumb --dataset cwru --set budget_bytes=100000`.
+#
 # One number hides *how* a method fails. The [accuracy matrices](../book/glossary.md#accuracy-matrix) show it.
 
 # %% tags=["figure"]
