@@ -370,7 +370,7 @@ class Rehearse(Learner):
 # `arrays` lists all that is carried from one task to the next. From it the library counts our bytes, and
 # stops the run if the stored windows exceed `budget_bytes`. (To be saved in a model file, a learner also
 # needs the reverse, `restore`.) Notice also that every random choice comes
-# from `self.rng`, which the library seeds. With a generator of your own, a run could not be repeated.
+# from `self.rng`, which the library seeds. With an unseeded generator, a run could not be repeated.
 #
 # ## A fair comparison
 #
