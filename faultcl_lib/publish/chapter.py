@@ -1,4 +1,4 @@
-"""A chapter's parameters, turned into runs and captions."""
+"""A chapter's parameters, turned into the keywords of its runs and their captions."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,10 +8,7 @@ from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
 from faultcl_lib.data.catalogue import dataset_defaults, is_simulated, load_recordings, source
-from faultcl_lib.data.recording import Recording
-from faultcl_lib.data.streams import Stream, make_stream
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.experiments.run import Result, run, snapshots
 from faultcl_lib.experiments.settings import Method, Settings, make_settings, typed, unused_settings
 from faultcl_lib.publish.availability import SIMULATED_NOTICE, resolve_dataset
 from faultcl_lib.publish.display import literal, say, show
@@ -105,23 +102,3 @@ class Chapter:
             f"**This run:** {literal(name)} ({source(self.dataset).CREDIT}), as a {run.scenario} "
             f"stream; {split}; {run.profile} profile{literal(yours)}; seed {run.seed}."
         )
-
-    def settings(self, method: str, **changes: Any) -> Settings:
-        """The full settings of one of this chapter's runs."""
-        return make_settings(method, self.dataset, **self.options(method, **changes))
-
-    def recordings(self, **changes: Any) -> list[Recording]:
-        """The recordings, at their own rates."""
-        return load_recordings(self.settings("finetune", **changes))
-
-    def stream(self, method: str = "finetune", **changes: Any) -> Stream:
-        """The tasks that `run` would give this method."""
-        return make_stream(self.settings(method, **changes))
-
-    def run(self, method: str, snr_db: Iterable[float] = (), **changes: Any) -> Result:
-        """One experiment, through the cache."""
-        return run(self.settings(method, **changes), snr_db)
-
-    def learners(self, method: str, **changes: Any) -> list[Any]:
-        """The learner of `run` after each task."""
-        return snapshots(self.settings(method, **changes))
