@@ -297,9 +297,8 @@ def herd(points, count):
     """The numbers of `count` rows whose mean is near the mean of all the rows."""
     chosen = []
     for k in range(1, min(count, len(points)) + 1):
-        means = (
-            points[chosen].sum(dim=0) + points
-        ) / k  # with each row as the next
+        # the running mean, with each row in turn as the next pick
+        means = (points[chosen].sum(dim=0) + points) / k
         gaps = (means - points.mean(dim=0)).norm(dim=1)
         gaps[chosen] = torch.inf  # no window twice
         chosen.append(int(gaps.argmin()))
@@ -348,7 +347,9 @@ say(
 # $\varphi(x)$ for the embedding of a window $x$, and $E_c$ for the exemplars of label $c$, of which
 # there are $|E_c|$. Then
 #
-# $$\mu_c = \frac{1}{|E_c|} \sum_{x \in E_c} \varphi(x), \qquad \text{answer} = \arg\min_c \lVert \varphi(x) - \mu_c \rVert .$$
+# $$\mu_c = \frac{1}{|E_c|} \sum_{x \in E_c} \varphi(x),$$
+#
+# $$\text{answer} = \arg\min_c \lVert \varphi(x) - \mu_c \rVert .$$
 #
 # Why not store the 30 numbers of the centroid, and no window at all? Because the next task changes
 # $\varphi$. Every embedding then moves, and a stored centroid would mark the place where its label

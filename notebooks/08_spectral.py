@@ -174,7 +174,11 @@ show(
 # windows, which slides all the clouds on top of one another. The *scatter* $S$ adds up the products of
 # those deviations, over all $N$ windows so far:
 #
-# $$S = \sum_c \sum_{x \text{ of label } c} (x - \mu_c)(x - \mu_c)^\top, \qquad \Sigma = \frac{S}{N} + \lambda I .$$
+# $$S = \sum_c \sum_{x \text{ of label } c} (x - \mu_c)(x - \mu_c)^\top .$$
+#
+# Its average is the covariance:
+#
+# $$\Sigma = \frac{S}{N} + \lambda I .$$
 #
 # The last term adds a small number $\lambda$, the *ridge*, to each variance ($I$ has ones on its diagonal
 # and zeros elsewhere). Without it, a direction that happened not to vary in training would have a width of
