@@ -140,6 +140,9 @@ show_rows(rremind)
 #   The original REMIND quantises those too. No claim here rests on it.
 # - **MCIL's network** is a reconstruction with the paper's number of parameters, and the sizes of
 #   R-REMIND's plain CNN are ours. We start MCIL with two classes, on windows of 1,024 samples at 12 kHz.
+# - **Where the Sinc filters' bands start** is not said either. Ours start side by side, up to half the
+#   sample rate, and no other start is among the readings. It matters under noise, as
+#   [chapter 6](../notebooks/06_noise.ipynb) shows, so the noise rows speak of our network alone.
 # - **The healthy recordings at 1 and 2 hp** are a third party's copies of CWRU's, already brought from
 #   48 to 12 kHz. From the originals, faultcl resamples with another filter. The faulty ones are originals.
 # - **Table 4's rows** are scored on validation windows, since they choose settings.
