@@ -86,14 +86,16 @@ def test_cwru_faults_are_named_at_other_loads_and_under_noise(tmp_path):
 
 
 def test_ims_bearing_1_is_healthy_for_83_hours_and_never_after_90(tmp_path):
-    with tarfile.open(on_hand("ims_test2.tar.bz2")) as archive:  # a snapshot every half hour
+    with tarfile.open(on_hand("ims_test2.tar.bz2"), "r|bz2") as archive:
         tables = {
-            m.name: np.loadtxt(archive.extractfile(m), usecols=0) for m in archive if m.isfile()
+            m.name: np.loadtxt(archive.extractfile(m).read().splitlines(), usecols=0)
+            for m in archive
+            if m.isfile()
         }
     run = [Recording(name, tables[name], 20480, "healthy") for name in sorted(tables)]
     learn(tmp_path / "model", run[:48])
     said = [v.label for v in diagnose(tmp_path / "model", run)]
-    onset = said.index("unknown")
+    onset = said.index("unknown")  # a snapshot every half hour
     assert 83 < onset / 2 <= 90
     assert set(said[onset:]) == {"unknown"}
     published = json.loads((book_sources() / "book/results/diagnose.json").read_text("utf-8"))

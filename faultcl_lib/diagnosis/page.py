@@ -30,7 +30,7 @@ figure { margin: .4rem 0 } img { width: 100%; max-width: 560px }
   td + td::before { content: attr(data-name) ": "; color: #555 }
 }
 @media print {
-  html { font-size: 9pt } img { max-width: 11cm }
+  html { font-size: 9pt }
   body { margin: 0; max-width: none; print-color-adjust: exact }
   a { color: inherit; text-decoration: none }
 }
