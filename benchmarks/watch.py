@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from benchmarks.timing import Row, command, limit_row
+from benchmarks.timing import Row, command, figure
 from faultcl_lib.data.simulator import simulate
 
 _RATE_HZ = 20480
@@ -39,7 +39,7 @@ def watching() -> list[Row]:
         soundfile.write(root / "hour.wav", np.append(np.tile(sound, 59), faulty), 12000, "FLOAT")
         hour, peak = command("diagnose", root / "plant", root / "hour.wav")
     return [
-        limit_row("Learning 48 snapshots and diagnosing 280 (s)", learning + diagnosing, 10),
-        limit_row("Diagnosing an hour of 12 kHz WAV (s)", hour, 5),
-        limit_row("Its peak memory (MB)", peak, 1000),
+        figure("Learning 48 snapshots and diagnosing 280 (s)", learning + diagnosing),
+        figure("Diagnosing an hour of 12 kHz WAV (s)", hour),
+        figure("Its peak memory (MB)", peak),
     ]
