@@ -97,7 +97,8 @@ def quantiser() -> list[Row]:
     channels = maps.shape[2]
     vectors = held_out.reshape(-1, channels)
 
-    own, theirs = learner.codes.quantiser, faiss.ProductQuantizer(channels, 32, 8)
+    own = ProductQuantiser.fit(maps, 32, 256)
+    theirs = faiss.ProductQuantizer(channels, 32, 8)
     with threadpool_limits(1):  # faiss brings threads of its own
         fits = {
             "faiss": processor_seconds(partial(theirs.train, maps.reshape(-1, channels))),
