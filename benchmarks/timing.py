@@ -23,10 +23,6 @@ def figure(what: str, value: float) -> Row:
     return {"What": what, "Measured": value}
 
 
-def limit_row(what: str, value: float, _limit: float) -> Row:
-    return figure(what, value)
-
-
 def command(*words: object, **environment: str) -> tuple[float, float]:
     """Seconds and peak megabytes of a faultcl command, in a new process."""
     began = time.perf_counter()

@@ -19,7 +19,7 @@ import json
 import pandas as pd
 
 from faultcl_lib.experiments.ledger.published import mean_and_spread
-from faultcl_lib.experiments.ledger.verdicts import interval
+from faultcl_lib.experiments.ledger.rule import interval
 from faultcl_lib.publish.display import say, table
 from faultcl_lib.publish.results import Published
 from faultcl_lib.storage import book_sources
