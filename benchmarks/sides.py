@@ -10,16 +10,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import mean
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from torch import Tensor, nn
 
 from benchmarks import plain
 from benchmarks.timing import processor_seconds
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.data.windows import Windows, standardise
+from faultcl_lib.experiments.ledger.published import mean_and_spread
 from faultcl_lib.experiments.settings import Settings
 from faultcl_lib.learners import make_learner
 from faultcl_lib.models.network import GrowingHead, Network
@@ -43,8 +45,7 @@ class Outcome:
 
 
 def accuracy_and_spread(outcomes: list[Outcome]) -> str:
-    accuracies = [outcome.accuracy for outcome in outcomes]
-    return f"{mean(accuracies):.1f} ± {stdev(accuracies):.1f}"
+    return mean_and_spread(pd.Series([outcome.accuracy for outcome in outcomes]))
 
 
 class _SwapAxes(nn.Module):

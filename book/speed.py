@@ -16,8 +16,6 @@
 # %%
 import json
 
-import pandas as pd
-
 from faultcl_lib.experiments.ledger.published import mean_and_spread
 from faultcl_lib.experiments.ledger.rule import interval
 from faultcl_lib.publish.display import say, table
@@ -56,7 +54,7 @@ part("book")
 # into the weights.
 
 # %%
-part("steps")
+part("steps", 2)
 
 # %% [markdown]
 # A sweep saves more, since it repeats no work. Methods share their first task, and one training
@@ -79,9 +77,12 @@ if runs.present():
     for method, own in runs.runs.groupby("method", sort=False):
         paired = own.pivot(index="seed", columns="precision", values="mean_accuracy")
         paired = paired.reindex(columns=["float32", "bfloat16"]).dropna()
+        if len(paired) < 2:  # a sweep that is not finished
+            continue
         differences = paired["bfloat16"] - paired["float32"]
         low, high = interval(differences)
         rows[method] = {name: mean_and_spread(paired[name]) for name in paired} | {
+            "Pairs": len(paired),
             "Difference": f"{differences.mean():+.1f}",
             "95% interval": f"{low:+.1f} to {high:+.1f}",
         }
@@ -89,13 +90,13 @@ if runs.present():
         "Mean accuracy (%) ± its standard deviation, and bfloat16 less float32, paired by seed. "
         "Where the interval holds 0, these seeds show no difference."
     )
-    table(pd.DataFrame(rows).T, runs.caption(caption))
+    table(rows, runs.caption(caption))
 
 # %% [markdown]
 # ## Against Avalanche
 #
 # [Avalanche](https://avalanche.continualai.org) is a general library for continual learning. It
-# runs in an environment of its own here, with the PyTorch that the `Makefile` names.
+# runs in an environment of its own here, with its own release of PyTorch (see the `Makefile`).
 #
 # ### The standard methods
 
@@ -112,11 +113,11 @@ part("standard")
 #   Fisher information as it is defined, with labels drawn from the network. That matters less than
 #   the seed does.
 # - **`lwf`.** Avalanche runs the old network in training mode, so its batch norms use the
-#   statistics of each new batch. We record the old answers once, as the paper does. Avalanche's way
-#   remembers a little more, and loses about half of its lead when it is changed to ours.
-# - **`derpp`.** Avalanche's head has every output from the start, so a stored window also holds the
-#   logits of labels that are yet to come to their untrained values. Our head grows, and we compare
-#   only the logits that existed. Changed in that way, Avalanche closes the gap.
+#   statistics of each new batch. We record the old answers once, as the paper does. Avalanche leads
+#   on the first three seeds, but not on further ones.
+# - **`derpp`.** Avalanche's head has every output from the start. So it also stores logits for
+#   labels that have not come yet, and later pulls their outputs back to those untrained values. Our
+#   head grows, and we compare only the logits that existed. Changed so, Avalanche closes the gap.
 # - **`er_ace`.** Avalanche's memory is balanced by class. Ours is the paper's reservoir, in which a
 #   label may by chance get very few of the 50 places. The difference is within the seeds' spread.
 #

@@ -69,7 +69,7 @@ def schedule(runs: pd.DataFrame) -> str:
     if len(trained):
         sizes += f", {_any_of(trained['epochs'].astype(int))} epochs"
     if "bfloat16" in list(runs.get("precision", [])):
-        sizes += " in bfloat16"
+        sizes += f" in {_any_of(runs['precision'].dropna())}"
     counts = runs.groupby("name")["seed"].nunique()
     seeds = f"{_any_of(counts)} seeds" if counts.max() > 1 else "one seed"
     return f"{data}; {split}; {_any_of(runs['profile'])} profile with {sizes}; {seeds}"
