@@ -16,6 +16,7 @@ sphinx:
       - myst_nb
       - jupyter_book
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
