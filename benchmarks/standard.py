@@ -8,7 +8,7 @@ from benchmarks.timing import Row
 from faultcl_lib.experiments.settings import make_settings
 
 _METHODS = ("ewc", "lwf", "icarl", "derpp", "er_ace", "gdumb")
-_CHANGED = ("ewc", "lwf", "derpp", "er_ace")
+_CHANGED = {"ewc": 3, "lwf": 8, "derpp": 3, "er_ace": 3}  # with the number of seeds
 _settings = partial(make_settings, dataset="cwru", phases=4, windows_per_class=150, device="cpu")
 
 
@@ -43,8 +43,9 @@ def standard() -> list[Row]:
 
 
 def causes() -> list[Row]:
-    """The stream, settings and seeds of the comparison, with Avalanche on the fast form of the
-    network too: as it is, and with the one choice changed to ours."""
+    """The stream and settings of the comparison, with Avalanche on the fast form of the network
+    too: as it is, and with the one choice changed to ours. lwf has more seeds because its first
+    three differed by more than their spread."""
     rows = []
     with avalanche() as theirs:
         sides = {
@@ -52,9 +53,10 @@ def causes() -> list[Row]:
             "Avalanche, changed (%)": partial(theirs, fast=True, changed=True),
             "Ours (%)": ours,
         }
-        for method in _CHANGED:
-            row = {"Method": method}
+        for method, count in _CHANGED.items():
+            row: Row = {"Method": method, "Seeds": count}
+            each_seed = [_settings(method, seed=seed) for seed in range(count)]
             for side, run in sides.items():
-                row[side] = accuracy_and_spread([run(_settings(method, seed=s)) for s in SEEDS])
+                row[side] = accuracy_and_spread([run(settings) for settings in each_seed])
             rows.append(row)
     return rows

@@ -114,7 +114,7 @@ part("standard")
 #   the seed does.
 # - **`lwf`.** Avalanche runs the old network in training mode, so its batch norms use the
 #   statistics of each new batch. We record the old answers once, as the paper does. Avalanche leads
-#   on the first three seeds, but not on further ones.
+#   on the first three seeds. Over eight the lead is within their spread, and the change removes it.
 # - **`derpp`.** Avalanche's head has every output from the start. So it also stores logits for
 #   labels that have not come yet, and later pulls their outputs back to those untrained values. Our
 #   head grows, and we compare only the logits that existed. Changed so, Avalanche closes the gap.
