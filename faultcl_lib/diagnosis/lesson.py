@@ -67,7 +67,7 @@ class Lesson:
     def __str__(self) -> str:
         lines = [f"Learned {self.added} new recordings with {self.method} at {self.rate_hz:g} Hz."]
         if self.removed:
-            lines = [f"Forgot {self.removed} recordings."]
+            lines = [f"Forgot {self.removed} of its recordings."]
         if self.skipped:
             lines.append(f"Skipped {self.skipped} that the model already has.")
         if self.held_out_accuracy is not None:

@@ -88,6 +88,6 @@ def read_file(path: Path) -> Channels:
     except MemoryError:
         raise FaultclError("there is not enough memory to read it; split it into parts") from None
     except Exception as error:  # each library has its own errors for a damaged file
-        reason = " ".join(str(error).split())
+        reason = " ".join(str(getattr(error, "error_string", error)).split())  # libsndfile's
         raise FaultclError(f"it is damaged, or not what its name says ({reason})") from error
     return Channels(contents)
