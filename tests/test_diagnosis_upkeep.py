@@ -187,3 +187,8 @@ def test_a_model_of_the_users_own_method_needs_it_named_again(tmp_path):
     with pytest.raises(FaultclError, match="never imports code"):
         diagnose(model, recordings)
     assert [v.label for v in diagnose(model, recordings, method=Loudness)] == ["healthy", "outer"]
+
+
+def test_show_in_python_takes_recordings_as_the_command_does(record):
+    (row,) = show(record("a.wav"))
+    assert (row["rate_hz"], row["samples"]) == (12000, 24000)

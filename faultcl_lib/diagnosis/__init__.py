@@ -4,7 +4,8 @@ from faultcl_lib.diagnosis.diagnosing import BadRecordings, diagnose
 from faultcl_lib.diagnosis.learning import learn
 from faultcl_lib.diagnosis.lesson import Lesson
 from faultcl_lib.diagnosis.screening import Finding, screen
-from faultcl_lib.diagnosis.upkeep import forget, show
+from faultcl_lib.diagnosis.showing import show
+from faultcl_lib.diagnosis.upkeep import forget
 from faultcl_lib.diagnosis.verdicts import Verdict
 
 __all__ = [

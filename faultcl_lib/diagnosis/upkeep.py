@@ -1,4 +1,4 @@
-"""Looking after a model: seeing what it holds, and taking recordings out."""
+"""Taking recordings out of a model."""
 
 import os
 from dataclasses import replace
@@ -7,19 +7,14 @@ from typing import Any
 
 from faultcl_lib.data.files.listing import Data, Problems, list_entries
 from faultcl_lib.data.recording import Recording
-from faultcl_lib.diagnosis.lesson import Lesson, contents
+from faultcl_lib.diagnosis.lesson import Lesson
 from faultcl_lib.diagnosis.model import Learned, Model
 from faultcl_lib.diagnosis.reading import Channels, read_each
-from faultcl_lib.diagnosis.stored import load_holdings, load_model, save_model, turn_to_write
+from faultcl_lib.diagnosis.stored import load_model, save_model, turn_to_write
 from faultcl_lib.diagnosis.teaching import training_windows
 from faultcl_lib.errors import FaultclError
 
 _START_AGAIN = "Learn the recordings that you want to keep into a new model file."
-
-
-def show(model: str | os.PathLike[str]) -> dict[str, Any]:
-    """What a model holds: its method, rate, channels, labels and recordings."""
-    return contents(*load_holdings(Path(model)))
 
 
 def _as_taught(model: Model, recording: Recording, learned: Learned) -> Recording:
