@@ -53,6 +53,7 @@ def test_a_handout_has_the_primers_and_working_links_but_no_answers(cli, tmp_pat
     for cell in (cell for notebook in notebooks.values() for cell in notebook.cells):
         assert not tagged(cell, "solution") and not tagged(cell, "wrong")
         assert "expect(" not in cell.source
+        assert "](../" not in cell.source
 
 
 def test_no_command_replaces_a_students_notebook(cli, tmp_path, no_kernel, fresh_cache):

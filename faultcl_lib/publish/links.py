@@ -57,6 +57,8 @@ def relinked(name: str, page: Page, address: Address) -> Any:
     for cell in page.cells:
         if cell.cell_type == "markdown":
             cell.source = _LINK.sub(replace, cell.source)
+        else:  # running the code again would bring the old address back, so it keeps the text
+            cell.source = _LINK.sub(r"\1", cell.source)
         for output in cell.get("outputs", []):
             if "text/markdown" in output.get("data", {}):
                 output.data["text/markdown"] = _LINK.sub(replace, output.data["text/markdown"])
