@@ -102,9 +102,10 @@ say(
 # %%
 say(f"**Is one stored window a fault enough for MCIL?** {in_words(judge(claims.ONE_EXEMPLAR))}")
 say(
-    "**Does MCIL withstand noise that it was not trained with?** The test adds noise with about a third "
-    "of the signal's power, 5 [dB](glossary.md#snr). The paper's description can be read in several ways. "
-    f"{in_words(judge(claims.NOISE))}"
+    "**Does MCIL withstand noise that it was not trained with?** Its paper tests at a "
+    "[signal-to-noise ratio](glossary.md#snr) of 5, which can be read in several ways. "
+    f"{in_words(judge(claims.NOISE))} The answer also depends on where our network's filters start, "
+    "which the paper does not say: see [chapter 6](../notebooks/06_noise.ipynb)."
 )
 buffer = Published("buffer")
 rremind, frozen = (buffer.mean(name=name) for name in ("rremind", "rremind, extractor frozen"))

@@ -45,6 +45,9 @@ class Best(Published):
             say("*No runs of this are published yet.*")
         return self.basis is not None
 
+    def caption(self, text: str) -> str:
+        return super().caption(f"{text} On {self.basis}.")
+
 
 def show_best_rows(paper: Paper, rows: dict[str, dict[str, Changes]], caption: str) -> None:
     """Show mean accuracies: for each row, the `Best` runs of the variants that are its columns.
