@@ -1,18 +1,14 @@
 """Commands that teach a model, ask it, and take recordings out of it."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from faultcl_lib.cli.options import PATH, given, json_option, rate_option, set_option
-from faultcl_lib.tables import csv_text, plain_text
+from faultcl_lib.cli.rows import ALARM_STATUS, Rows, csv_option, filled_columns, finish, writer
+from faultcl_lib.tables import plain_text
 
-if TYPE_CHECKING:
-    from faultcl_lib.diagnosis import Verdict
-
-ALARM_STATUS = 3  # 1 is for bad input, and 2 for a mistyped command
 channels_option = click.option(
     "--channel",
     metavar="NAME",
@@ -49,10 +45,10 @@ def learn(
     click.echo(diagnosis.learn(model, data or None, **given(changes, rate_hz=rate, **options)))
 
 
-def _table(verdicts: list["Verdict"]) -> str:
+def _table(rows: Rows) -> str:
     """For a terminal: the long note last, and no column that is empty throughout."""
-    rows = [verdict.row() | {"alarm": "ALARM" if verdict.alarm else None} for verdict in verdicts]
-    names = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    rows = [row | {"alarm": "ALARM" if row["alarm"] else None} for row in rows]
+    names = filled_columns(rows)
     names.sort(key=lambda name: name == "note")
     return plain_text([{name: row[name] for name in names} for row in rows])
 
@@ -63,7 +59,7 @@ def _table(verdicts: list["Verdict"]) -> str:
 @rate_option
 @channels_option
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@csv_option
 @click.option("--report", type=PATH, help="Also write an HTML report to this file.")
 @click.option(
     "--fail-on-alarm", is_flag=True, help=f"End with status {ALARM_STATUS} unless all is sound."
@@ -83,24 +79,16 @@ def diagnose(
     from faultcl_lib import diagnosis
     from faultcl_lib.diagnosis.history import count_text, histories
 
-    if as_json and as_csv:
-        raise click.UsageError("Give either --json or --csv.")
+    write = writer(as_json, as_csv, _table)
     try:
         verdicts, bad = diagnosis.diagnose(model, data, rate_hz=rate, **options), None
     except diagnosis.BadRecordings as error:
-        verdicts, bad = error.verdicts, click.ClickException(str(error))
+        verdicts, bad = error.verdicts, error
     if verdicts:
-        rows = [verdict.row() for verdict in verdicts]
-        text = json.dumps(rows) if as_json else csv_text(rows) if as_csv else _table(verdicts)
-        click.echo(text.rstrip("\n"))
+        click.echo(write([verdict.row() for verdict in verdicts]).rstrip("\n"))
         for line in (count_text(verdicts), *histories(verdicts)):
             click.echo(line, err=True)
-    if bad:
-        bad.show()
-    if fail_on_alarm and any(verdict.alarm for verdict in verdicts):
-        raise click.exceptions.Exit(ALARM_STATUS)
-    if bad:
-        raise click.exceptions.Exit(1)
+    finish(bad, fail_on_alarm and any(verdict.alarm for verdict in verdicts))
 
 
 @click.command()

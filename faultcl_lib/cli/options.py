@@ -29,4 +29,3 @@ set_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 profile_option = click.option("--profile", help="quick (the default), paper or tiny.")
 rate_option = click.option("--rate", type=float, metavar="HZ", help="For files that state no rate.")
-channel_option = click.option("--channel", metavar="NAME", help="For files with several channels.")

@@ -1,15 +1,14 @@
 """The command that names a bearing fault with no model."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
 import click
 
-from faultcl_lib.cli.models import ALARM_STATUS
 from faultcl_lib.cli.options import PATH, json_option, rate_option
-from faultcl_lib.tables import csv_text, plain_text
+from faultcl_lib.cli.rows import ALARM_STATUS, Rows, csv_option, filled_columns, finish, writer
+from faultcl_lib.tables import plain_text
 
 _A_NUMBER = re.compile(r"([A-Za-z_]+[=:])?\d*\.?\d+[,;]?")
 
@@ -32,9 +31,9 @@ def _joined(_ctx: click.Context, _option: click.Parameter, texts: list[str]) -> 
     return " ".join(texts) if texts else None
 
 
-def _table(rows: list[dict[str, Any]]) -> str:
+def _table(rows: Rows) -> str:
     """For a terminal: no column that is empty throughout, or that the label already tells."""
-    names = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    names = filled_columns(rows)
     return plain_text([{name: row[name] for name in names if name != "alarm"} for row in rows])
 
 
@@ -62,7 +61,7 @@ def _table(rows: list[dict[str, Any]]) -> str:
     "--channel", metavar="NAME", multiple=True, help="For files with several channels; repeatable."
 )
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@csv_option
 @click.option("--report", type=PATH, help="Also write an HTML report to this file.")
 @click.option(
     "--fail-on-alarm",
@@ -84,19 +83,12 @@ def screen(
     """
     from faultcl_lib import diagnosis
 
-    if as_json and as_csv:
-        raise click.UsageError("Give either --json or --csv.")
+    write = writer(as_json, as_csv, _table)
     findings: list[Any]
     try:
         findings, bad = diagnosis.screen(data, rate_hz=rate, **options), None
     except diagnosis.BadRecordings as error:
-        findings, bad = error.verdicts, click.ClickException(str(error))
-    if rows := [finding.row() for finding in findings]:
-        text = json.dumps(rows) if as_json else csv_text(rows) if as_csv else _table(rows)
-        click.echo(text.rstrip("\n"))
-    if bad:
-        bad.show()
-    if fail_on_alarm and any(finding.alarm for finding in findings):
-        raise click.exceptions.Exit(ALARM_STATUS)
-    if bad:
-        raise click.exceptions.Exit(1)
+        findings, bad = error.verdicts, error
+    if findings:
+        click.echo(write([finding.row() for finding in findings]).rstrip("\n"))
+    finish(bad, fail_on_alarm and any(finding.alarm for finding in findings))
