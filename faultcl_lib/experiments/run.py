@@ -12,7 +12,7 @@ from faultcl_lib.data.catalogue import DATASETS
 from faultcl_lib.data.streams import Stream, make_stream
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments import cache
-from faultcl_lib.experiments.failures import explained
+from faultcl_lib.experiments.failures import is_out_of_memory
 from faultcl_lib.experiments.result import Result
 from faultcl_lib.experiments.settings import (
     NOISE_SETTINGS,
@@ -92,7 +92,7 @@ def run(
         with threadpool_limits(settings.threads, "blas"):
             result = Result(**evaluate(settings, stream, shown, levels), settings=settings)
     except (MemoryError, RuntimeError) as error:
-        if explained(error) is None:  # any other RuntimeError
+        if not is_out_of_memory(error):
             raise
         sizes = [f"{name}={value}" for name, value in settings if name in _SIZES and value]
         raise FaultclError(
