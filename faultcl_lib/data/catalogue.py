@@ -142,6 +142,8 @@ def _load(
             selection[name] = getattr(settings, name)
     if conditions:
         selection["conditions"] = conditions
+    offered = getattr(_module(dataset), "LABELS", ())
+    selection["labels"] = [label for label in settings.labels if label in offered]
     return _load_once(DataSettings(**selection), fingerprint(dataset))
 
 
@@ -179,6 +181,9 @@ def load_recordings(settings: DataSettings) -> list[Recording]:
     if len(named) > 1:
         recordings = _load_several([str(name) for name in named], settings)
     else:
+        if offered := getattr(_module(named[0]), "LABELS", ()):
+            for label in settings.labels:
+                require("label", label, offered)
         recordings = _load(named[0], settings, settings.conditions)
         recordings = _keep(recordings, "condition", "condition", settings.conditions)
         if settings.conditions:

@@ -50,10 +50,12 @@ def _noises(settings: Settings, stream: Stream, snr_db: Mapping[str, float]) -> 
     power = None
     if snr_db and settings.noise_reference == "test_set":
         power = stream.windows(settings.evaluate_on).power()
-    # Training noise has seed 0, so test noise is never noise that was trained on.
-    return {
-        name: Noise(db, settings.noise, settings.seed + 1, power) for name, db in snr_db.items()
-    }
+    noises = {}
+    for name, db in snr_db.items():
+        kind: Any = name.rpartition(":")[0] or settings.noise
+        # Training noise has seed 0, so test noise is never noise that was trained on.
+        noises[name] = Noise(db, kind, settings.seed + 1, power)
+    return noises
 
 
 def _by_task(right: np.ndarray, sizes: list[int]) -> list[float]:

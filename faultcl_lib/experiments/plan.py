@@ -79,7 +79,7 @@ class Plan(BaseModel):
         rng = np.random.default_rng(0)
         draws = []
         for _ in range(self.draws):
-            draws.append({name: _draw(among, rng) for name, among in self.random.items()})
+            draws.append({name: draw(among, rng) for name, among in self.random.items()})
         points = []
         for values in itertools.product(*self.grid.values()):
             points.append(dict(zip(self.grid, values, strict=True)))
@@ -123,7 +123,7 @@ class Plan(BaseModel):
         return list(jobs.values())
 
 
-def _draw(among: list[Any] | Interval, rng: np.random.Generator) -> Any:
+def draw(among: list[Any] | Interval, rng: np.random.Generator) -> Any:
     return among.draw(rng) if isinstance(among, Interval) else among[rng.integers(len(among))]
 
 

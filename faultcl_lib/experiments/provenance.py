@@ -3,6 +3,7 @@
 import platform
 import shutil
 import subprocess
+import sys
 from functools import cache
 from typing import Any
 
@@ -35,11 +36,17 @@ def hardware() -> str:
     return f"{processor}, {cpu_count()} cores, {platform.system()}"
 
 
+def _card() -> str:
+    """The CUDA card, if this process has used one."""
+    torch = sys.modules.get("torch")
+    return f", {torch.cuda.get_device_name()}" if torch and torch.cuda.is_initialized() else ""
+
+
 def provenance() -> dict[str, Any]:
     """This process's code and machine, as JSON."""
     return {
         "commit": _commit(),
         "code_checksum": code_digest(),
         "versions": {"faultcl": __version__, **versions()},
-        "hardware": hardware(),
+        "hardware": hardware() + _card(),
     }

@@ -6,11 +6,12 @@ import os
 import platform
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from faultcl_lib.data.catalogue import DATASETS
+from faultcl_lib.data.noise import Kind
 from faultcl_lib.data.streams import Stream, make_stream
-from faultcl_lib.errors import FaultclError
+from faultcl_lib.errors import FaultclError, require
 from faultcl_lib.experiments import cache
 from faultcl_lib.experiments.failures import is_out_of_memory
 from faultcl_lib.experiments.result import Result
@@ -30,16 +31,21 @@ _SIZES = ("windows_per_class", "window", "window_s", "batch_size", "buffer_size"
 def ratios(snr_db: Ratios) -> dict[str, float]:
     """Signal-to-noise ratios by the way they were typed: one, a list, or text such as ``5,10``.
 
-    >>> ratios("10"), ratios([0, "-2.5"])
-    ({'10': 10.0}, {'0': 0.0, '-2.5': -2.5})
+    One may name a kind of noise of its own, in place of the setting ``noise``.
+
+    >>> ratios("10"), ratios([0, "impulsive:-2.5"])
+    ({'10': 10.0}, {'0': 0.0, 'impulsive:-2.5': -2.5})
     """
     if isinstance(snr_db, str):
         snr_db = [item.strip() for item in snr_db.strip("[]()").split(",") if item.strip()]
     found = {}
     for typed in snr_db if isinstance(snr_db, Iterable) else [snr_db]:
+        kind, _, number = str(typed).rpartition(":")
+        if kind:
+            require("noise", kind, get_args(Kind))
         try:
-            value = float(typed)
-        except (TypeError, ValueError):
+            value = float(number)
+        except ValueError:
             value = math.nan
         if not -100 <= value <= 200:
             raise FaultclError(f"An SNR is a number of dB from -100 to 200, not {typed!r}.")

@@ -20,9 +20,13 @@ def summary(result: Result) -> str:
         forward = f"none: {result.undefined['forward_transfer']}"
     else:
         forward = f"{result.forward_transfer:.2f}"
+    noisy = {}
+    for typed, accuracy in result.noisy_accuracy.items():
+        kind, _, db = typed.rpartition(":")
+        noisy[f"  at {db} dB, {kind or s.noise}"] = f"{accuracy:.2f}"
     figures = {
         "Mean accuracy": f"{result.mean_accuracy:.2f}",
-        **{f"  at {db} dB, {s.noise}": f"{a:.2f}" for db, a in result.noisy_accuracy.items()},
+        **noisy,
         "Final accuracy": f"{result.final_accuracy:.2f}",
         "Final balanced accuracy": f"{result.balanced_accuracy:.2f}",
         "Final macro-F1": f"{result.macro_f1:.2f}",

@@ -1,5 +1,7 @@
 """Fine-tuning: train on each task and keep nothing. The lower bound, and the plainest learner."""
 
+from typing import Any
+
 import numpy as np
 from torch import Tensor
 
@@ -23,12 +25,14 @@ class Finetune(Learner):
         grow(self.network, self.labels, windows, self.settings)
         targets = self.targets(windows)
 
-        def loss(batch: np.ndarray) -> Tensor:
-            logits = self.network(inputs(windows[batch], self.settings, self.rng))
-            return cross_entropy(logits, targets[batch])
+        def examples(batch: np.ndarray) -> dict[str, Any]:
+            return {"x": inputs(windows[batch], self.settings, self.rng), "y": targets[batch]}
+
+        def loss(x: Tensor, y: Tensor) -> Tensor:
+            return cross_entropy(self.network(x), y)
 
         batches = Batches(len(windows), self.settings.batch_size, self.rng)
-        return train(self.network, batches, loss, self.settings, self.task)
+        return train(self.network, batches, loss, self.settings, self.task, examples)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

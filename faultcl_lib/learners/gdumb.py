@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from torch import Tensor
-from torch.optim.swa_utils import update_bn
 
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.learners.base import Learner
@@ -53,10 +52,7 @@ class GDumb(Learner):
             return cross_entropy(logits, buffer.labels[batch])
 
         batches = Batches(len(buffer), s.batch_size, self.rng)
-        log = train(self.network, batches, loss, s, self.task)
-        # A small memory gives too few steps for batch norm's running statistics to settle.
-        update_bn((inputs(buffer.items[batch], s, self.rng) for batch in batches), self.network)
-        return log
+        return train(self.network, batches, loss, s, self.task)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

@@ -19,12 +19,13 @@ from faultcl_lib.models.sincnet import SHORTEST_WINDOW, sincnet
 from faultcl_lib.storage import Arrays
 
 _SAMPLES_AT_ONCE = 1 << 16  # so that a layer's output stays in the processor's cache
+_SAMPLES_ON_A_CARD = 1 << 20
 _MOST_IR_B = 10  # each doubles the channels
 
 
 def _build(settings: TrainingSettings) -> Network:
     if settings.network == "sincnet":
-        return sincnet()
+        return sincnet(settings.sinc_bands)
     if settings.network == "inception":
         if settings.blocks.count("1") > _MOST_IR_B:
             raise FaultclError(f"blocks has more than {_MOST_IR_B} IR-B, too many for memory.")
@@ -107,7 +108,8 @@ def apply(
 ) -> np.ndarray:
     """The output of a network, or of its first layers, for many windows and with no gradient."""
     length = windows.length if isinstance(windows, Windows) else windows.shape[1]
-    size = max(1, _SAMPLES_AT_ONCE // length)
+    on_cpu = find_device(settings.device) == "cpu"
+    size = max(1, (_SAMPLES_AT_ONCE if on_cpu else _SAMPLES_ON_A_CARD) // length)
     parts: list[np.ndarray] = []
     with on_threads(settings.threads), torch.no_grad():
         for i in range(0, len(windows), size):

@@ -7,7 +7,6 @@ Unlike the original, it trains on the new task's features as they are, not quant
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from faultcl_lib.data.windows import Windows
@@ -23,7 +22,13 @@ from faultcl_lib.learners.networks import (
     make_network,
     weights,
 )
-from faultcl_lib.learners.rremind import buffer_distances, feature_maps, loss_with_replay, store
+from faultcl_lib.learners.rremind import (
+    buffer_distances,
+    feature_maps,
+    loss_with_replay,
+    replayed,
+    store,
+)
 from faultcl_lib.learners.settings import Run
 from faultcl_lib.learners.training import Batches, Log, train
 from faultcl_lib.memory.buffer import Buffer
@@ -60,21 +65,27 @@ class Remind(Learner):
         grow(network, self.labels, windows, s)
         batches = Batches(len(windows), s.batch_size, self.rng)
 
-        def first_loss(batch: np.ndarray) -> Tensor:
-            return cross_entropy(network(inputs(windows[batch], s, self.rng)), targets[batch])
+        def first_examples(batch: np.ndarray) -> dict[str, Any]:
+            return {"x": inputs(windows[batch], s, self.rng), "y": targets[batch]}
+
+        def first_loss(x: Tensor, y: Tensor) -> Tensor:
+            return cross_entropy(network(x), y)
 
         if self.task == 0:
-            return train(network, batches, first_loss, s, self.task)
+            return train(network, batches, first_loss, s, self.task, first_examples)
         frozen = self.features(windows)
 
-        def later_loss(batch: np.ndarray) -> Tensor:
+        def later_examples(batch: np.ndarray) -> dict[str, Any]:
             if s.augment_snr_db:  # fresh noise in each epoch needs a fresh pass
                 maps = network.extractor.eval()(inputs(windows[batch], s, self.rng)).detach()
             else:
-                maps = torch.from_numpy(frozen[batch]).to(network.head.weight.device)
-            return loss_with_replay(self, maps, targets[batch])
+                maps = frozen[batch]
+            return {"maps": maps, "y": targets[batch]} | replayed(self, len(batch))
 
-        log = train(network, batches, later_loss, s, self.task)
+        def later_loss(maps: Tensor, y: Tensor, **old: Tensor) -> Tensor:
+            return loss_with_replay(network, maps, y, old)
+
+        log = train(network, batches, later_loss, s, self.task, later_examples)
         store(self, frozen, targets)
         return log
 

@@ -84,6 +84,8 @@ class TrainingSettings(LearnerSettings):
 
     network: Any = "sincnet"
     """`sincnet` (MCIL's), `inception` (R-REMIND's), `cnn`, `resnet18`, or your own."""
+    sinc_bands: Literal["equal", "mel"] = "equal"
+    """`sincnet`: its bands start with equal widths, or on the mel scale as they do for speech."""
     blocks: str = Field("000001000001", pattern="^[01]{0,40}$")
     """`inception`: the modules in order, 0 for IR-A and 1 for IR-B."""
     hidden: Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Listed] = (64, 128)
@@ -143,6 +145,8 @@ class TrainingSettings(LearnerSettings):
 
     def unused(self) -> dict[str, str]:
         unused = super().unused()
+        if self.network != "sincnet":
+            unused["sinc_bands"] = f"the network is {self.network}, not sincnet"
         if self.network != "inception":
             unused["blocks"] = f"the network is {self.network}, not inception"
         if self.network not in ("inception", "cnn", "resnet18"):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,7 +11,10 @@ from torch import Tensor, nn
 from torch.optim import lr_scheduler
 
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.learners.settings import TrainingSettings
+from faultcl_lib.learners.recorded import Recorded
+from faultcl_lib.learners.settings import NETWORKS, TrainingSettings
+
+_STEPS_TO_SETTLE = 100  # a batch norm's running statistics keep 0.9 ** steps of their start
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def _scheduler(
     if task == 0 and settings.first_learning_rate:
         rate = settings.first_learning_rate
     # On CUDA, the fused Adam of older PyTorch refuses gradients laid out as ours are.
-    fused = True if settings.device == "cpu" else None
+    fused = True if settings.device == "cpu" or torch.__version__ >= "2.6" else None
     adam = torch.optim.Adam(
         network.parameters(), rate, weight_decay=settings.weight_decay, fused=fused
     )
@@ -62,34 +66,76 @@ def _scheduler(
     return lr_scheduler.MultiStepLR(adam, drops, 0.1)
 
 
+def _new_norms(network: nn.Module) -> list[Any]:
+    """The batch norms that have seen no batch yet."""
+    kinds = nn.BatchNorm1d | nn.BatchNorm2d
+    return [m for m in network.modules() if isinstance(m, kinds) and m.num_batches_tracked == 0]
+
+
+def _measure_anew(norms: list[Any], batches: Batches, loss: Callable[[np.ndarray], Tensor]) -> None:
+    """Replace the running statistics of batch norms by their plain mean over one more pass."""
+    norms = [norm for norm in norms if norm.num_batches_tracked > 0]  # not the frozen ones
+    momenta = [norm.momentum for norm in norms]
+    for norm in norms:
+        norm.reset_running_stats()
+        norm.momentum = None
+    for batch in batches:
+        loss(batch)
+    for norm, momentum in zip(norms, momenta, strict=True):
+        norm.momentum = momentum
+
+
 def train(
     network: nn.Module,
     batches: Batches,
-    loss: Callable[[np.ndarray], Tensor],
+    loss: Callable[..., Tensor],
     settings: TrainingSettings,
     task: int,
+    examples: Callable[[np.ndarray], dict[str, Any]] | None = None,
 ) -> Log:
-    """Lower ``loss(batch)`` with Adam, on the schedule that the settings give this task."""
+    """Lower ``loss(batch)`` with Adam, on the schedule that the settings give this task.
+
+    With ``examples``, it is ``loss(**examples(batch))``, and arrays arrive as tensors. Such a loss
+    must depend on nothing else that changes: on CUDA it is recorded, and not called at each step.
+    """
     settings = settings.for_this_machine()
     epochs = settings.epochs
     if task > 0 and settings.later_epochs:
         epochs = settings.later_epochs
-    scheduler = _scheduler(network, settings, task, epochs * len(batches))
+    steps = epochs * len(batches)
+    scheduler = _scheduler(network, settings, task, steps)
     device, mixed = torch.device(settings.device), settings.precision == "bfloat16"
-    losses = []
+
+    def arguments(batch: np.ndarray) -> dict[str, Any]:
+        if examples is None:
+            return {"batch": batch}
+        return {name: torch.as_tensor(x, device=device) for name, x in examples(batch).items()}
+
+    def forward(**given: Any) -> Tensor:
+        with torch.autocast(device.type, torch.bfloat16, enabled=mixed, cache_enabled=False):
+            return loss(**given) if examples else loss(given["batch"])
+
+    def backward(**given: Any) -> Tensor:
+        value = forward(**given)
+        scheduler.optimizer.zero_grad()
+        value.backward()
+        return value.detach()
+
+    step: Callable[..., Tensor] = backward
+    if examples and device.type == "cuda" and settings.network in NETWORKS:
+        step = Recorded(backward, network)
+    losses, new_norms = [], _new_norms(network)
     network.train()
     for _ in range(epochs):
         total = torch.zeros((), device=device)
         for batch in batches:
-            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
-                value = loss(batch)
-            scheduler.optimizer.zero_grad()
-            value.backward()
+            total += step(**arguments(batch))
             scheduler.optimizer.step()
             scheduler.step()
-            total += value.detach()
         if not total.isfinite():
             raise FaultclError("Training diverged. Lower learning_rate, or set standardise.")
         losses.append(total.item() / len(batches))
+    if new_norms and steps < _STEPS_TO_SETTLE:
+        _measure_anew(new_norms, batches, lambda batch: forward(**arguments(batch)))
     network.eval()
-    return Log(losses, epochs * len(batches))
+    return Log(losses, steps)

@@ -9,20 +9,30 @@ from faultcl_lib.models.network import GrowingHead, Network
 
 FILTERS = 30
 SHORTEST_WINDOW = 100 + 3 * (50 + 3 * (10 + 3))  # one position is left after the last pool
+_MEL_KNEE = 700 / 12_000  # the mel scale bends at 700 Hz, and MCIL samples at 12 kHz
+
+
+def band_edges(filters: int, bands: str) -> Tensor:
+    """Where the bands start, side by side: ``equal`` in width, or equal on the ``mel`` scale."""
+    lowest, highest = 0.002, 0.498
+    if bands == "equal":
+        return torch.linspace(lowest, highest, filters + 1)
+    ratio = (highest + _MEL_KNEE) / (lowest + _MEL_KNEE)
+    return (lowest + _MEL_KNEE) * ratio ** torch.linspace(0, 1, filters + 1) - _MEL_KNEE
 
 
 class SincConv(nn.Module):
     """Band-pass filters that learn only their two cut-offs (Ravanelli and Bengio 2018).
 
-    Frequencies are in cycles per sample. The bands start side by side, with equal widths.
+    Frequencies are in cycles per sample.
     """
 
     time: Tensor
     taper: Tensor
 
-    def __init__(self, filters: int = FILTERS, taps: int = 101) -> None:
+    def __init__(self, filters: int = FILTERS, taps: int = 101, bands: str = "equal") -> None:
         super().__init__()
-        edges = torch.linspace(0.002, 0.498, filters + 1)
+        edges = band_edges(filters, bands)
         self.low = nn.Parameter(edges[:-1].clone())
         self.width = nn.Parameter(edges.diff())
         self.register_buffer("time", torch.arange(taps) - (taps - 1) / 2, persistent=False)
@@ -48,10 +58,10 @@ def _stage(convolution: nn.Module) -> nn.Sequential:
     return nn.Sequential(convolution, MaxPool(3), BatchNorm(FILTERS), nn.ReLU())
 
 
-def sincnet() -> Network:
+def sincnet(bands: str = "equal") -> Network:
     """Three stages of filters, max-pool, batch norm and ReLU; a global average; the head."""
     extractor = nn.Sequential(
-        _stage(SincConv()),  # (n, 1024) -> (n, 308, 30)
+        _stage(SincConv(bands=bands)),  # (n, 1024) -> (n, 308, 30)
         _stage(LongConv(FILTERS, FILTERS, 51)),  # -> (n, 86, 30)
         _stage(LongConv(FILTERS, FILTERS, 11)),  # -> (n, 25, 30)
     )

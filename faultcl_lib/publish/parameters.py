@@ -35,6 +35,8 @@ def _like(default: Any, name: str, value: Any) -> Any:
 
 
 def _decibels(value: Any) -> list[float]:
+    if ":" in str(value):
+        raise FaultclError(f"A chapter takes noise levels as plain numbers, not {value!r}.")
     levels = ratios(str(value).strip("[]()").split(",")).values()
     return [int(db) if db.is_integer() else db for db in levels]
 

@@ -20,12 +20,18 @@ _STATES = {
     197: "outer_014",
     234: "outer_021",
 }
+LABELS = (*_STATES.values(), "inner", "ball", "outer")  # only the files of those asked for are read
+
+
+def _is_wanted(state: str, labels: tuple[str, ...]) -> bool:
+    return not labels or state in labels or state.split("_")[0] in labels
 
 
 def load(settings: DataSettings) -> list[Recording]:
     recordings = []
+    wanted = {n: state for n, state in _STATES.items() if _is_wanted(state, settings.labels)}
     for hp in dict.fromkeys(settings.load_hp):
-        states = {f"{number + hp}.mat": state for number, state in _STATES.items()}
+        states = {f"{number + hp}.mat": state for number, state in wanted.items()}
         for row, signal in originals.read("cwru", settings.channel, list(states)):
             state = states[row["source_file"]]
             recordings.append(

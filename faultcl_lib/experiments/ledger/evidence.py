@@ -22,7 +22,7 @@ from faultcl_lib.storage import book_sources
 _SWEEPS = ("mcil_*", "rremind_*", "table6*", "exact_*")
 _NOT_OF_THE_EXPERIMENT = {"seed", "profile", "threads", "device", "precision"}
 _SELECTING_DATA = {"dataset", "load_hp", "channel", "resample_hz", "label"}  # as a manifest does
-_BEFORE_IT_WAS_A_SETTING = {"noise_reference": "window"}
+_BEFORE_IT_WAS_A_SETTING = {"noise_reference": "window", "sinc_bands": "equal"}
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ _MCIL_SCHEDULE = {
 _MCIL_UNSAID: dict[str, dict[Any, str]] = {
     "standardise": _STANDARDISE,
     "normalise_ncc": {False: "plain embeddings", True: "unit embeddings"},
+    "sinc_bands": {"equal": "equal bands", "mel": "mel bands"},
 }
 
 MCIL_CWRU = Paper(

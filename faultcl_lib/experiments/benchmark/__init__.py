@@ -1,0 +1,1 @@
+"""A common test: six streams, each scored at a condition that was never trained on."""
