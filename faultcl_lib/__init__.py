@@ -18,6 +18,7 @@ _PUBLIC = {
     "data.windows": ["Windows"],
     "diagnosis": ["BadRecordings", "diagnose", "forget", "learn", "screen", "show"],
     "errors": ["FaultclError"],
+    "experiments.benchmark.compare": ["compare", "tune"],
     "experiments.run": ["experiment", "snapshots"],
     "experiments.settings": ["make_settings"],
     "experiments.sweeps": ["sweep"],

@@ -8,7 +8,7 @@ from faultcl_lib.learners import METHODS, training
 from faultcl_lib.learners.hardware import find_device
 
 pytestmark = pytest.mark.skipif(find_device("auto") == "cpu", reason="needs a CUDA card")
-NETWORK_METHODS = [m for m in METHODS if m not in ("spectral", "envelope")]
+NETWORK_METHODS = [m for m in METHODS if m not in ("spectral", "timbre", "envelope")]
 SMALL = {"phases": 2, "windows_per_class": 70, "epochs": 4, "use_cache": False}
 
 

@@ -29,3 +29,6 @@ set_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 profile_option = click.option("--profile", help="quick (the default), paper or tiny.")
 rate_option = click.option("--rate", type=float, metavar="HZ", help="For files that state no rate.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1), help="Runs at a time; by default, one a core."
+)

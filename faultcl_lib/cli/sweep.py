@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from faultcl_lib.cli.options import PATH
+from faultcl_lib.cli.options import PATH, jobs_option
 from faultcl_lib.errors import FaultclError
 
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("--jobs", type=click.IntRange(1), help="Runs at a time; by default, one a core.")
+@jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--out", type=PATH, help="The folder for the tables; by default, the file's.")
 def sweep(file: Path, jobs: int | None, scheduler: str | None, out: Path | None) -> None:

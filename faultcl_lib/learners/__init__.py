@@ -25,6 +25,7 @@ METHODS = {
     "er_ace": "ErAce",
     "gdumb": "GDumb",
     "spectral": "Spectral",
+    "timbre": "Timbre",
     "envelope": "Envelope",
 }
 """Each method's file in this folder, and its class."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.recording import Recording
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.errors import FaultclError
@@ -17,7 +18,8 @@ from faultcl_lib.features.screening import FAULTS
 from faultcl_lib.features.stretches import obstacle, read_stretch
 from faultcl_lib.learners.base import Learner
 from faultcl_lib.learners.settings import LearnerSettings, Ratios, Run
-from faultcl_lib.memory.lda import Batch, StreamingLDA, grouped
+from faultcl_lib.memory.lda import StreamingLDA
+from faultcl_lib.memory.means import Batch, grouped
 from faultcl_lib.storage import Arrays
 
 _FEWEST_TURNS = 5
@@ -76,7 +78,8 @@ class Envelope(Learner):
 
     def _grouped(self, windows: Windows) -> Iterator[Batch]:
         kinds = [""] * len(windows)  # one mean a label
-        return grouped(windows, self.labels, kinds, self.features, self.settings.augment_snr_db)
+        noises = [None, *map(Noise, self.settings.augment_snr_db)]
+        return grouped(windows, self.labels, kinds, self.features, noises)
 
     def learn_task(self, windows: Windows) -> None:
         self.lda.add(self._grouped(windows))

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.features.spectrum import SEGMENT, kurtosis, spectral_features
 from faultcl_lib.learners.base import Learner
 from faultcl_lib.learners.settings import LearnerSettings, Ratios
-from faultcl_lib.memory.lda import Batch, StreamingLDA, grouped
+from faultcl_lib.memory.lda import StreamingLDA
+from faultcl_lib.memory.means import Batch, grouped, sources
 from faultcl_lib.storage import Arrays
 
 _SHORTEST_WINDOW = 2 * SEGMENT
@@ -40,11 +42,9 @@ class Spectral(Learner):
         # speed some windows hold an impact and some none, so these get a mean each.
         peakedness = np.concatenate([kurtosis(batch.array()) for batch in windows.batches()])
         steps = np.digitize(peakedness, _KURTOSIS_STEPS)
-        kinds = []
-        for source, step in zip(windows.source.tolist(), steps.tolist(), strict=True):
-            recording = windows.recordings[source]
-            kinds.append(f"{recording.specimen or recording.checksum}/{recording.condition}/{step}")
-        return grouped(windows, self.labels, kinds, self.features, self.settings.augment_snr_db)
+        kinds = [f"{source}/{step}" for source, step in zip(sources(windows), steps, strict=True)]
+        noises = [None, *map(Noise, self.settings.augment_snr_db)]
+        return grouped(windows, self.labels, kinds, self.features, noises)
 
     def learn_task(self, windows: Windows) -> None:
         self.lda.add(self._grouped(windows))

@@ -45,6 +45,7 @@ SPACES: dict[str, dict[str, Any]] = {
     "rremind": _CENTROIDS | _RATIOS | {"anchor": [0, 30]},
     "remind": _CENTROIDS | _RATIOS,
     "spectral": _NOISY_COPIES,
+    "timbre": {"ridge": _between(0.3, 3), "path": _between(0.3, 3), "noise_penalty": [1.3, 1.6, 2]},
     "envelope": _NOISY_COPIES,
 }
 """What is drawn for each built-in method, written as under ``[random]`` in a sweep file."""
