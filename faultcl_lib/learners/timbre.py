@@ -56,15 +56,15 @@ class Timbre(Learner):
         """Even out a window's loudness before its `ring` is measured."""
         despike: bool = True
         """Remove samples that stand alone, as electrical spikes do."""
-        ridge: float = Field(1, ge=1e-3, le=1e3)
+        ridge: float = Field(1.05, ge=1e-3, le=1e3)
         """Scales all the variation that is expected between conditions."""
-        path: float = Field(1, ge=0, le=1e3)
+        path: float = Field(2.58, ge=0, le=1e3)
         """Scales the part of it that is smooth over frequency."""
         augment_snr_db: Ratios = (6.0, -1.0)
         """Also learn from copies with white noise at these ratios."""
         impulsive_snr_db: Ratios = (0.0,)
         """Also learn from copies with impulsive noise at these ratios."""
-        noise_penalty: float = Field(1.6, ge=1)
+        noise_penalty: float = Field(2, ge=1)
         """How many times longer a squared distance to a noisy mean counts."""
 
     can_forget = True
