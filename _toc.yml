@@ -34,12 +34,14 @@ parts:
     chapters:
       - file: notebooks/13_families
       - file: notebooks/14_own_method
+      - file: notebooks/15_benchmark
       - file: book/choosing
   - caption: Reference
     chapters:
       - file: book/commands
       - file: book/reference
       - file: book/streams
+      - file: book/tracks
       - file: book/files
       - file: book/diagnosis
       - file: book/screening

@@ -25,6 +25,7 @@ METHOD_LOOKS = {
     "remind": ("#E69F00", "D"),
     "replay": ("#CC79A7", "^"),
     "spectral": ("#009E73", "v"),
+    "timbre": ("#117733", "8"),
     "envelope": ("#332288", "P"),
     "icarl": ("#56B4E9", "d"),
     "ewc": ("#882255", "<"),

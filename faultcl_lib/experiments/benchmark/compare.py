@@ -11,6 +11,7 @@ from faultcl_lib.experiments.benchmark import tuning
 from faultcl_lib.experiments.benchmark.plans import terms, tracks_of, variants
 from faultcl_lib.experiments.benchmark.standings import Standings
 from faultcl_lib.experiments.benchmark.tracks import MOST_BYTES, NOISES, SEEDS, TRACKS
+from faultcl_lib.experiments.benchmark.variations import SPECTRAL_DEFAULTS, published_variations
 from faultcl_lib.experiments.ledger.papers import Changes
 from faultcl_lib.experiments.ledger.published import published_runs
 from faultcl_lib.experiments.plan import read_plan
@@ -27,13 +28,14 @@ _TOLD_MORE = {"envelope": "told the speed and the bearing; 1 s windows; three tr
 def published_standings() -> dict[str, list[Run]]:
     """Each built-in method's published runs on the tracks."""
     found = {method: published_runs(f"tracks_{method}") for method in METHODS}
+    found[SPECTRAL_DEFAULTS] = published_variations()[SPECTRAL_DEFAULTS]  # as `learn` has it
     return {method: runs for method, runs in found.items() if runs}
 
 
 def tuned_settings(method: Method) -> Changes:
     """What the published tuning chose for a built-in method; nothing for any other."""
     runs = published_runs(f"tuning_{method}") if method in list(METHODS) else []
-    return tuning.best(method, runs) if runs else {}
+    return tuning.best(runs) if runs else {}
 
 
 def _name(method: Method) -> str:
@@ -127,4 +129,4 @@ def tune(
     finished = [run for run in runs if "error" not in run]  # a draw may diverge
     if not finished:
         _refuse_failures(runs)
-    return tuning.best(method, finished)
+    return tuning.best(finished)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from faultcl_lib.errors import validated
-from faultcl_lib.experiments.benchmark.plans import terms, tracks_of, variants
-from faultcl_lib.experiments.benchmark.tracks import TRACKS
+from faultcl_lib.errors import FaultclError, validated
+from faultcl_lib.experiments.benchmark.plans import tracks_of, variants
+from faultcl_lib.experiments.benchmark.tracks import NETWORK, TRACKS
 from faultcl_lib.experiments.ledger.papers import Changes
 from faultcl_lib.experiments.plan import Plan, draw
 from faultcl_lib.experiments.results_file import Run
@@ -17,6 +17,7 @@ from faultcl_lib.experiments.settings import Method
 
 DRAWS = 8
 _TUNED_ON = ("motors", "brief", "speeds", "mixed")  # the other two twins hardly tell methods apart
+_NOT_CHOSEN = ("method", "seed", "threads", "budget_bytes", "window_s")
 
 
 def _between(low: float, high: float) -> dict[str, Any]:
@@ -64,23 +65,25 @@ def candidates(space: Mapping[str, Any]) -> list[Changes]:
 
 def tuning_plan(method: Method, space: Mapping[str, Any]) -> dict[str, Any]:
     """A sweep of every candidate over the development streams, with one seed."""
+    if fixed := sorted(space.keys() & {*NETWORK, *_NOT_CHOSEN}):
+        raise FaultclError(f"The benchmark fixes {', '.join(fixed)} for every learner.")
     tracks = [track for track in tracks_of(method) if track in _TUNED_ON]
     runs = [run for each in candidates(space) for run in variants(method, each, tracks, True)]
     return {"variants": runs}
 
 
 def chosen_in(run: Run) -> Changes:
-    """The settings that a run on the tracks was given, beyond those of its track."""
-    data = {name for development in (False, True) for name in TRACKS[run["name"]].data(development)}
-    return {k: v for k, v in run["given"].items() if k not in {*data, "method", "seed"}}
+    """The settings that a run was given beyond its track's and the benchmark's terms."""
+    track, given = TRACKS[run["name"]], run["given"]
+    fixed = {*track.data(), *track.data(development=True), *NETWORK, *_NOT_CHOSEN}
+    return {name: value for name, value in given.items() if name not in fixed}
 
 
-def best(method: Method, runs: list[Run]) -> Changes:
+def best(runs: list[Run]) -> Changes:
     """The candidate with the highest mean accuracy in a tuning sweep; of equals, the first."""
     table = pd.DataFrame(
         {"candidate": json.dumps(chosen_in(run)), "accuracy": run["mean_accuracy"]} for run in runs
     )
     by_candidate = table.groupby("candidate", sort=False)["accuracy"]
     complete = by_candidate.count() == by_candidate.count().max()  # not one whose run diverged
-    winner = json.loads(by_candidate.mean()[complete].idxmax())
-    return {name: value for name, value in winner.items() if name not in terms(method)}
+    return json.loads(by_candidate.mean()[complete].idxmax())
