@@ -72,7 +72,7 @@ say(
 # |---|---|
 # | a student of machine learning | [how a bearing sounds](primer_bearings.ipynb), then [chapter 0](../notebooks/00_forgetting.ipynb) onwards |
 # | a vibration engineer | [how a network learns](primer_learning.ipynb), then chapters [10](../notebooks/10_transfer.ipynb) and [11](../notebooks/11_recordings.ipynb) |
-# | a researcher with a new method | the [families of methods](../notebooks/13_families.ipynb), then [writing your own](../notebooks/14_own_method.ipynb) |
+# | a researcher with a new method | the [families of methods](../notebooks/13_families.ipynb), then [writing your own](../notebooks/14_own_method.ipynb) and [the benchmark](../notebooks/15_benchmark.ipynb) |
 # | a lecturer | [the page for instructors](instructors.md) |
 # | in a hurry | [which method when](choosing.md) |
 #

@@ -292,7 +292,7 @@ say(f"Each cloud now has a region of its own, and the model names {kept} rightly
 # | [regularise](glossary.md#regularisation) | hold the important weights near their old values | `ewc` |
 # | [distil](glossary.md#distillation) | make the network go on answering as its older copy did | `lwf` |
 # | replay | keep some old examples, and train on them too | `replay`, `mcil`, `rremind` |
-# | fix the features | leave the features alone, and learn only what can be added up | `spectral`, `envelope` |
+# | fix the features | leave the features alone, and learn only what can be added up | `spectral`, `timbre`, `envelope` |
 #
 # To judge one, we ask three things. How accurate is it on everything that it has met so far? How much
 # has it lost of what it once knew? And how many bytes does it carry from task to task? Without a limit

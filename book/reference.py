@@ -46,7 +46,7 @@ table({"Meaning": {name: meaning(field) for name, field in CommonSettings.model_
 # %% [markdown]
 # ### Of every learner with a network
 #
-# `spectral` and `envelope` have `threads`, `budget_bytes` and `augment_snr_db` too.
+# `spectral`, `timbre` and `envelope` have `threads`, `budget_bytes` and `augment_snr_db` too.
 
 # %%
 training = TrainingSettings.model_fields
@@ -132,6 +132,7 @@ def describe(*functions):
 
 
 describe("experiment", "sweep", "table", "learn", "diagnose", "forget", "show", "screen", "fetch")
+describe("compare", "tune")
 describe("make_settings", "make_stream", "make_learner", "snapshots", "simulate")
 
 # %% [markdown]

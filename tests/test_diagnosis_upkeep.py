@@ -29,7 +29,7 @@ def assert_same_model(one, other):
         np.testing.assert_allclose(array, other_arrays[name], rtol=1e-4, atol=1e-3, err_msg=name)
 
 
-@pytest.mark.parametrize("method", ["spectral", "envelope"])
+@pytest.mark.parametrize("method", ["spectral", "timbre", "envelope"])
 def test_forgetting_equals_never_having_learned(method, tmp_path):
     right = [simulate(where, seconds=5) for where in ("healthy", "outer")]
     mislabelled = replace(simulate("outer", seconds=5, seed=1), label="healthy")

@@ -123,7 +123,9 @@ def test_a_subclass_with_its_own_network_scores_the_same_cached_and_uncached():
     assert (cached.losses, cached.accuracy_matrix) == (alone.losses, alone.accuracy_matrix)
 
 
-@pytest.mark.parametrize("method", [m for m in METHODS if m not in ("spectral", "envelope")])
+@pytest.mark.parametrize(
+    "method", [m for m in METHODS if m not in ("spectral", "timbre", "envelope")]
+)
 def test_every_method_takes_a_users_network(method):
     learner = make_learner(method, network=small, profile="tiny").learn(X[:40], Y[:40])
     learner.learn(X[40:], Y[40:])

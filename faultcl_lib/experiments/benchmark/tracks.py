@@ -18,7 +18,6 @@ class Track:
     """The data ``settings`` of a stream. Its twin for ``development`` has these changes, and
     shares no test recording with any track."""
 
-    title: str
     settings: Changes
     development: Changes
 
@@ -43,11 +42,8 @@ _HIT_SM = {"dataset": "hit_sm", "rig": "self_built", "holdout": ["900rpm"]}
 _OTHER_RIG = {"rig": "spectraquest"}
 
 TRACKS = {
-    "bearings": Track(
-        "Nine bearing faults of CWRU, learned at 0 hp, tested at 2 hp", _CWRU, _AT_1_HP
-    ),
+    "bearings": Track(_CWRU, _AT_1_HP),
     "motors": Track(
-        "Eight motors of UOEMD, learned unloaded, tested loaded",
         {
             "dataset": "uoemd",
             "conditions": ["15Hz", "15Hz_loaded"],
@@ -56,22 +52,17 @@ TRACKS = {
         },
         {"conditions": ["15Hz"], "split": "blocked", "holdout": None},
     ),
-    "brief": Track(
-        "As bearings, with half a second of each new fault", _CWRU | {"new_seconds": 0.5}, _AT_1_HP
-    ),
+    "brief": Track(_CWRU | {"new_seconds": 0.5}, _AT_1_HP),
     "speeds": Track(
-        "Three states of HIT-SM, learned at 600 and then 1200 rpm, tested at 900",
         _HIT_SM | {"scenario": "condition", "label": "location", "windows_per_class": 215},
         _OTHER_RIG,
     ),
     "mixed": Track(
-        "Four bearings of HIT-SM at 600 rpm, then three others at 1200; all tested at 900",
         _HIT_SM
         | {"scenario": "mixed", "initial_classes": 4, "phases": 3, "windows_per_class": 430},
         _OTHER_RIG,
     ),
     "machines": Track(
-        "The faults of CWRU, then HIT-SM, then UOEMD, each tested as in its own track",
         {
             "dataset": "cwru,hit_sm,uoemd",
             "labels": ["inner", "ball", "outer", *_MOTOR_FAULTS],

@@ -16,7 +16,7 @@ from faultcl_lib.experiments.results_file import Run
 from faultcl_lib.experiments.settings import Method
 
 DRAWS = 8
-_TUNED_ON = ("motors", "brief", "speeds", "mixed")  # the other two twins hardly tell methods apart
+_TUNED_ON = ("brief", "mixed")  # the twins on which settings make the most difference
 _NOT_CHOSEN = ("method", "seed", "threads", "budget_bytes", "window_s")
 
 
