@@ -123,6 +123,7 @@ show_rows(rremind)
 # |---|---|
 # | Are windows [standardised](glossary.md#standardise)? | Yes, as elsewhere in this book; or no |
 # | MCIL: are [embeddings](glossary.md#embedding) scaled before the nearest centroid is found? | Plain; or to unit length |
+# | MCIL: where do the Sinc filters' bands start? | With equal widths; or on the mel scale, as in the original SincNet |
 # | MCIL: what is "SNR = 5"? | 5 [dB](glossary.md#decibel); a ratio of powers (7 dB); or of amplitudes (14 dB) |
 # | MCIL: whose power is the noise scaled to? | Each window's; or the whole test set's |
 # | R-REMIND: how much is replayed? | Half a batch, as in its Table 3; or a whole one, as in its text |
@@ -140,9 +141,8 @@ show_rows(rremind)
 #   The original REMIND quantises those too. No claim here rests on it.
 # - **MCIL's network** is a reconstruction with the paper's number of parameters, and the sizes of
 #   R-REMIND's plain CNN are ours. We start MCIL with two classes, on windows of 1,024 samples at 12 kHz.
-# - **Where the Sinc filters' bands start** is not said either. Ours start side by side, up to half the
-#   sample rate, and no other start is among the readings. It matters under noise, as
-#   [chapter 6](../notebooks/06_noise.ipynb) shows, so the noise rows speak of our network alone.
+# - **Other starts for the Sinc filters' bands** than those two are possible. The start matters under
+#   noise, as [chapter 6](../notebooks/06_noise.ipynb) shows, so the noise rows speak of our network alone.
 # - **The healthy recordings at 1 and 2 hp** are a third party's copies of CWRU's, already brought from
 #   48 to 12 kHz. From the originals, faultcl resamples with another filter. The faulty ones are originals.
 # - **Table 4's rows** are scored on validation windows, since they choose settings.
@@ -166,6 +166,7 @@ WAITING = {
     "mcil_1hp": "MCIL on CWRU at 1 hp, on the paper's schedule",
     "mcil_motors": "MCIL on UOEMD, on the paper's schedule",
     "rremind_300": "R-REMIND on HIT-SM, on the paper's schedule",
+    "table6_300": "R-REMIND's Table 6 on HIT-SM, on the paper's schedule, which takes a GPU",
     "table6_loads": "R-REMIND's Table 6 on CWRU's loads",
     "exact": "R-REMIND's Table 6 on Paderborn, which takes a GPU",
 }

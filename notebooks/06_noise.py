@@ -485,7 +485,8 @@ say(
     'Look at 14 dB, the mildest meaning of "an SNR of 5". In this run, that one change takes the accuracy '
     f"from {whole:.0f}% to **{lower:.0f}%**. Where a detail that the paper leaves out moves the score, a "
     "failure to reproduce is a statement about *our reconstruction*. It does not show that the authors' "
-    "network failed. Keep that in mind for any published run whose bands start as ours do."
+    "network failed. The setting `sinc_bands=mel` starts the bands as the original SincNet does for "
+    "speech, crowded at the low end, and the ledger counts that as a further reading."
 )
 
 # %% [markdown]

@@ -12,7 +12,7 @@ from faultcl_lib.learners.settings import TrainingSettings
 
 _OWN_TERMS: dict[Any, Changes] = {
     "gdumb": {"epochs": 30},  # over its small memory, which comes to about as many steps
-    "envelope": {"window_s": 1.0},  # and it is told the speed and the bearing
+    "envelope": {"window_s": 1.0, "windows_per_class": 50},  # a recording holds few of these
 }
 _ONLY_TRACKS = {"envelope": ("bearings", "speeds", "mixed")}  # with bearings, and a whole second
 
