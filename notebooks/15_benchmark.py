@@ -154,7 +154,7 @@ table(
     ),
     "Accuracy (%), clean and at 0 dB; average forgetting in points; the most bytes kept; and the median "
     "time to learn a track on one core. envelope is not ranked: it is told the speed and the bearing, has "
-    f"windows of a second, and runs on three tracks. {PUBLISHED}",
+    f"windows of a second, and runs on speeds alone. {PUBLISHED}",
 )
 
 # %% tags=["prose"]

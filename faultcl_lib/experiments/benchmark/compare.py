@@ -22,7 +22,7 @@ from faultcl_lib.learners import METHODS
 from faultcl_lib.learners.outside import supplied
 
 Folder = str | os.PathLike[str] | None
-_TOLD_MORE = {"envelope": "told the speed and the bearing; 1 s windows; three tracks"}
+_TOLD_MORE = {"envelope": "told the speed and the bearing; 1 s windows; one track"}
 
 
 def published_standings() -> dict[str, list[Run]]:

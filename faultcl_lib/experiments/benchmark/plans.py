@@ -14,7 +14,7 @@ _OWN_TERMS: dict[Any, Changes] = {
     "gdumb": {"epochs": 30},  # over its small memory, which comes to about as many steps
     "envelope": {"window_s": 1.0, "windows_per_class": 50},  # a recording holds few of these
 }
-_ONLY_TRACKS = {"envelope": ("bearings", "speeds", "mixed")}  # with bearings, and a whole second
+_ONLY_TRACKS = {"envelope": ["speeds"]}  # it names the place of a bearing's fault, and no more
 
 
 def terms(method: Method) -> Changes:

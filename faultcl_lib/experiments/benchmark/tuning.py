@@ -67,7 +67,7 @@ def tuning_plan(method: Method, space: Mapping[str, Any]) -> dict[str, Any]:
     """A sweep of every candidate over the development streams, with one seed."""
     if fixed := sorted(space.keys() & {*NETWORK, *_NOT_CHOSEN}):
         raise FaultclError(f"The benchmark fixes {', '.join(fixed)} for every learner.")
-    tracks = [track for track in tracks_of(method) if track in _TUNED_ON]
+    tracks = [track for track in tracks_of(method) if track in _TUNED_ON] or tracks_of(method)
     runs = [run for each in candidates(space) for run in variants(method, each, tracks, True)]
     return {"variants": runs}
 
