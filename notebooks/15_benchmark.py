@@ -404,13 +404,27 @@ table(
     "The same for clean windows, track by track.",
 )
 
+
 # %% tags=["prose"]
-(loser, lost_on), (winner, won_on) = gain.stack().idxmin(), gain.stack().idxmax()
+def rows_that_are(wanted):
+    found = [
+        name for name in without if side(ablation.lead(name, "timbre")) is wanted
+    ]
+    return " or ".join(f"*{name}*" for name in found)
+
+
+spread = gain.max(axis=1) - gain.min(axis=1)
+torn = gain.loc[spread[gain.max(axis=1) > 1].idxmax()]
 say(
-    f"The greatest loss is {-gain.loc[loser, lost_on]:.0f} points on `{lost_on}`, with *{loser}*. But "
-    f"look for gains too: with *{winner}*, `{won_on}` rises by {gain.loc[winner, won_on]:.0f}. It is "
-    "tempting to pick the best row and call that the method. We must not. That would be tuning on the "
-    "tracks, and its score would no longer be a test."
+    f"On clean windows, the learner is surely worse with {rows_that_are(Side.BELOW)}. But it is surely "
+    f"*better* with {rows_that_are(Side.ABOVE)}, though those parts helped most in development. A good "
+    "physical story is not evidence. The second table shows another difficulty: with "
+    f"*{torn.name}*, `{torn.idxmax()}` gains {torn.max():.0f} points and `{torn.idxmin()}` loses "
+    f"{-torn.min():.0f}. What helps on one machine can hurt on another."
+)
+say(
+    "It is tempting to pick the best row and call that the method. We must not. That would be tuning on "
+    "the tracks, and its score would no longer be a test."
 )
 
 # %% [markdown]
