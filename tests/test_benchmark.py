@@ -58,6 +58,7 @@ def simulated_tracks(monkeypatch):
         monkeypatch.delitem(TRACKS, name)
     monkeypatch.setitem(TRACKS, "mixed", Track(data, {"windows_per_class": 20}))
     monkeypatch.setattr(comparing, "published_standings", dict)
+    monkeypatch.setattr(comparing, "published_runs", lambda _sweep: [])
 
 
 def test_a_readers_method_runs_with_every_seed_and_its_own_settings(simulated_tracks, tmp_path):
