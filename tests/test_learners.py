@@ -14,7 +14,7 @@ from faultcl_lib import (
     snapshots,
 )
 from faultcl_lib.experiments.settings import unused_settings
-from faultcl_lib.learners import METHODS, find_method, hardware
+from faultcl_lib.learners import METHODS, find_method, hardware, training
 from faultcl_lib.memory.lda import StreamingLDA
 from faultcl_lib.storage import load_archive, save_archive
 
@@ -44,6 +44,7 @@ def losses_seen(monkeypatch):
         return loss(logits, targets)
 
     monkeypatch.setattr(torch.nn.functional, "cross_entropy", spy)
+    monkeypatch.setattr(training, "_STEPS_TO_SETTLE", 0)  # no further pass for batch norm
     return seen
 
 

@@ -31,6 +31,7 @@ def runs(accuracies, method="mcil", checksum="", noisy=None, seeds=None, **chang
 
 def under_every_reading(accuracies, **changes):
     ways = [{"standardise": a, "normalise_ncc": b} for a in (True, False) for b in (True, False)]
+    ways += [way | {"sinc_bands": "mel"} for way in ways]
     return [run for way in ways for run in runs(accuracies, **way, **changes)]
 
 
@@ -129,9 +130,9 @@ def test_a_tiny_difference_does_not_matter_but_a_tiny_margin_over_a_bound_does()
 
 def test_a_claim_fails_only_once_every_reading_has():
     so_far = judge(claims.ONE_EXEMPLAR, runs(LOW))
-    assert (so_far.words, len(so_far.untried)) == ("inconclusive", 3)
+    assert (so_far.words, len(so_far.untried)) == ("inconclusive", 7)
     assert "until every reading" in in_words(so_far)
-    assert "Not run yet: unit embeddings; not standardised." in row(so_far)
+    assert "Not run yet: mel bands; unit embeddings; not standardised." in row(so_far)
     saved = judge(claims.ONE_EXEMPLAR, runs(LOW) + runs(HIGH, standardise=False))
     assert (saved.words, saved.kindest.mean) == ("holds", 97)
     assert "81.00%" in row(saved)
@@ -152,7 +153,7 @@ def test_snr_is_read_as_decibels_and_as_ratios():
     assert [finding.mean for finding in ruling.findings] == [27, 47, 97]
     assert ruling.words == "holds"
     assert ruling.kindest.reading.words.endswith("noise by test set, SNR of amplitudes (14 dB)")
-    assert len(claims.NOISE.readings()) == 24
+    assert len(claims.NOISE.readings()) == 48
 
 
 def test_a_reading_reaches_only_the_runs_that_have_its_setting():

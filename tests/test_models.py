@@ -96,3 +96,10 @@ def test_fast_networks_match_plain_ones_in_outputs_and_gradients(name, length):
         torch.testing.assert_close(own.grad, joined([other.grad for other in others], own))
     with torch.no_grad():  # folded batch norms
         torch.testing.assert_close(ours.eval()(x), theirs.eval()(x))
+
+
+def test_mel_bands_are_equally_wide_on_the_mel_scale_and_span_the_same_range():
+    equal, mel = (SincConv(bands=bands).bands().detach() for bands in ("equal", "mel"))
+    widths = torch.log1p(12_000 * mel / 700).diff(dim=0)
+    assert widths.std() < 1e-3 * widths.mean()
+    assert torch.allclose(mel[[0, 1], [0, -1]], equal[[0, 1], [0, -1]], atol=1e-6)

@@ -97,6 +97,7 @@ def train(
 
     With ``examples``, it is ``loss(**examples(batch))``, and arrays arrive as tensors. Such a loss
     must depend on nothing else that changes: on CUDA it is recorded, and not called at each step.
+    After a first training of few steps, the loss is called for one more pass, to settle batch norm.
     """
     settings = settings.for_this_machine()
     epochs = settings.epochs
