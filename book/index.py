@@ -23,6 +23,7 @@
 # %%
 import numpy as np
 
+from faultcl_lib import compare
 from faultcl_lib.experiments.ledger import claims
 from faultcl_lib.experiments.ledger.verdicts import judge
 from faultcl_lib.plots.style import figure, legend_below, looks
@@ -123,6 +124,12 @@ say(
     f"and MCIL with five windows a fault {network.mean():.1f}%. With noise as strong as the signal they have "
     f"{spectral.mean('0 dB'):.1f}% and {network.mean('0 dB'):.1f}%. Here both were trained with the same "
     "levels of noise."
+)
+tracks = compare().by_seed().mean()
+say(
+    "**And at a load or speed that was never taught?** Then nothing scores 100. Over six such tests, "
+    f"`spectral` has {tracks['spectral, defaults']:.1f}% and MCIL {tracks['mcil']:.1f}%. "
+    "[Chapter 15](../notebooks/15_benchmark.ipynb) ranks every method there, and can rank yours."
 )
 
 # %% [markdown]

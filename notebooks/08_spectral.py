@@ -416,7 +416,8 @@ say(
     "Go down the `spectral` column, and find each dataset's lowest row. Knocks are this learner's weak "
     "point, since to its features a knock looks like the impact of a defect. On CWRU it then has "
     f"{knocks['spectral']:.0f}%, and the network {knocks['mcil']:.0f}%. This is the price of fixed "
-    "features: they cannot forget, but neither can they learn to see something new."
+    "features: they cannot forget, but neither can they learn to see something new. "
+    "[Chapter 15](15_benchmark.ipynb) designs other ones, which withstand knocks."
 )
 
 # %% [markdown]

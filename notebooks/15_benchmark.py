@@ -111,7 +111,7 @@ else:
 # A table is fair only if the methods differ in nothing but the method. Four things are held equal:
 #
 # - **The windows.** Every learner gets the same ones, 2,048 samples at 12 kHz, in the same order.
-# - **The memory.** Each may store 750 kB of examples, which is 91 raw windows, and keep 1 MB in all.
+# - **The memory.** Each may store 750 kB of examples, which is 91 raw windows, and keep about 1 MB in all.
 # - **The network.** Every method that has one uses [SincNet](../book/glossary.md#sincnet), for ten epochs
 #   a task. GDumb, which trains on its small memory alone, gets thirty.
 # - **The tuning.** Each method tries eight settings, its defaults and seven random draws.
@@ -197,9 +197,15 @@ table(
 )
 
 # %% [markdown]
-# Run your eye down each column of the second table: the order changes from track to track. And remember what
-# the seeds cannot vary. Each track has one recording of each fault to test on, so these intervals say
-# nothing of how much the ranking would change on another set of bearings.
+# Two groups stand out. The six methods that store raw windows lie close together, and the seeds tell few of
+# them apart: *what* is stored matters more than how it is used. Those that store no raw window fall far behind.
+# R-REMIND is among them, for these are mostly streams of new faults, which it was not made for: its
+# [extractor](../book/glossary.md#extractor) trains on one new fault at a time, and nothing holds it.
+#
+# Now run your eye down each column of the second table. `speeds` is all but solved by the networks, even by
+# `finetune`, and `motors` is their hardest track. And remember what the seeds cannot vary. Each track has one
+# recording of each fault to test on, so these intervals say nothing of how much the ranking would change on
+# another set of bearings.
 #
 # ## Features that outlast a change
 #
@@ -450,8 +456,8 @@ say(
 )
 
 # %% [markdown]
-# So it beats the networks and withstands noise, but on clean windows it does not halve `spectral`'s errors,
-# and `faultcl learn` keeps `spectral` as its default. On the development streams, `timbre` looked far better
+# So it beats the networks, and leads by far under noise. But on clean windows it halves neither error, and
+# `faultcl learn` keeps `spectral` as its default. On the development streams, `timbre` looked far better
 # than that. Why? We tried many features there before these four, among them order tracking, linear prediction
 # and ensembles, which is much more than eight draws. So its design fits HIT-SM's second rig, and the tracks
 # use the first. And the twin of `motors` has no change of load at all, so nothing warned us about motors.

@@ -72,7 +72,7 @@ def _other_terms(method: Method, runs: list[Run], development: bool) -> str:
             if run["settings"][name] != value:
                 other.add(f"{name}={run['settings'][name]}")
         if run["memory_bytes"] > MOST_BYTES and "budget_bytes" in terms(method):
-            other.add("it keeps over 1 MB")
+            other.add("it keeps over 1 MiB")
     return ", ".join(sorted(other))
 
 

@@ -8,7 +8,7 @@ from faultcl_lib.experiments.ledger.papers import Changes
 SEEDS = (0, 1, 2, 3, 4)
 NOISES = {"0": "white noise", "impulsive:0": "impulsive noise"}
 WINDOWS = {"resample_hz": 12_000, "window": 2048}  # 171 ms: 1.7 turns at the slowest speed
-MOST_BYTES = 1_000_000  # of all that a learner keeps
+MOST_BYTES = 1 << 20  # of all that a learner keeps
 BUDGET_BYTES = 750_000  # of stored examples, which leaves room for the network's weights
 NETWORK = {"network": "sincnet", "epochs": 10, "batch_size": 30, "schedule": "onecycle"}
 
