@@ -37,7 +37,7 @@ from torch import nn
 
 from faultcl_lib import experiment, inputs, make_settings, make_stream, snapshots
 from faultcl_lib.experiments import metrics
-from faultcl_lib.learners.rremind import loss_with_replay, replayed
+from faultcl_lib.learners.rremind import loss_with_replay
 from faultcl_lib.memory.quantiser import ProductQuantiser
 from faultcl_lib.plots.diagrams import diagram
 from faultcl_lib.plots.features import codebook_cells, map_grid
@@ -550,8 +550,7 @@ with torch.no_grad():
     their_maps = theirs.extractor(x)
     our_codes = encode(twin.maps(x), books).numpy()
     our_loss = replay_loss(twin, x, y).item()
-    old = {name: torch.tensor(a) for name, a in replayed(learner, len(x)).items()}
-    their_loss = loss_with_replay(theirs, their_maps, y, old).item()
+    their_loss = loss_with_replay(learner, their_maps, y.numpy()).item()
 same = np.mean(our_codes == learner.codes.quantiser.encode(their_maps.numpy()))
 print(
     f"{same:.1%} of the codes are equal; the losses are {our_loss:.6f} and {their_loss:.6f}"

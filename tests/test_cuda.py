@@ -4,31 +4,12 @@ import numpy as np
 import pytest
 
 from faultcl_lib import experiment, make_learner, make_settings, make_stream
-from faultcl_lib.learners import METHODS, training
+from faultcl_lib.learners import METHODS
 from faultcl_lib.learners.hardware import find_device
 
 pytestmark = pytest.mark.skipif(find_device("auto") == "cpu", reason="needs a CUDA card")
 NETWORK_METHODS = [m for m in METHODS if m not in ("spectral", "timbre", "envelope")]
 SMALL = {"phases": 2, "windows_per_class": 70, "epochs": 4, "use_cache": False}
-
-
-@pytest.mark.parametrize(
-    ("method", "changes"),
-    [
-        ("mcil", {"balanced": False}),
-        ("finetune", {"network": "resnet18", "dropout": 0}),
-        ("rremind", {"dropout": 0}),
-        ("rremind", {"dropout": 0, "anchor": 30, "precision": "bfloat16"}),
-        ("remind", {"dropout": 0}),
-    ],
-)
-def test_a_recorded_step_learns_what_a_called_one_does(method, changes, monkeypatch):
-    recorded = experiment(method, "simulated", **SMALL, **changes)
-    monkeypatch.setattr(training, "Recorded", lambda backward, _network: backward)
-    called = experiment(method, "simulated", **SMALL, **changes)
-    assert recorded.settings.device == "cuda"
-    assert np.allclose(recorded.losses[0], called.losses[0], rtol=1e-3)
-    assert np.allclose(recorded.losses[-1], called.losses[-1], rtol=1e-3)
 
 
 @pytest.mark.parametrize("method", NETWORK_METHODS)

@@ -49,16 +49,11 @@ def next_loss(monkeypatch):
     def measure(learner, x, y):
         found = []
 
-        def one_look(network, batches, loss, _settings, _task, examples=None):
+        def one_look(network, batches, loss, *_):
             with torch.no_grad():
                 for parameter in network.parameters():
                     parameter += 0.3 * torch.randn_like(parameter)
-            batch = np.arange(batches.examples)
-            if examples:
-                value = loss(**{name: torch.as_tensor(x) for name, x in examples(batch).items()})
-            else:
-                value = loss(batch)
-            found.extend([value.item(), copy.deepcopy(network)])
+            found.extend([loss(np.arange(batches.examples)).item(), copy.deepcopy(network)])
 
         monkeypatch.setattr(f"{type(learner).__module__}.train", one_look)
         learner.learn(x, y)
@@ -103,7 +98,7 @@ def test_ewcs_one_spring_pulls_as_a_spring_for_each_task_would(monkeypatch):
         springs.append((fisher, flat))
         return fisher
 
-    def compare(network, batches, loss, _settings, _task, examples=None):
+    def compare(network, batches, loss, *_):
         ours = loss(np.arange(12))
         theirs = nn.functional.cross_entropy(network(torch.from_numpy(X[2])), torch.tensor(Y[2]))
         for fisher, anchors in springs:

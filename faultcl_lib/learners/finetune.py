@@ -1,7 +1,5 @@
 """Fine-tuning: train on each task and keep nothing. The lower bound, and the plainest learner."""
 
-from typing import Any
-
 import numpy as np
 from torch import Tensor
 
@@ -25,14 +23,12 @@ class Finetune(Learner):
         grow(self.network, self.labels, windows, self.settings)
         targets = self.targets(windows)
 
-        def examples(batch: np.ndarray) -> dict[str, Any]:
-            return {"x": inputs(windows[batch], self.settings, self.rng), "y": targets[batch]}
-
-        def loss(x: Tensor, y: Tensor) -> Tensor:
-            return cross_entropy(self.network(x), y)
+        def loss(batch: np.ndarray) -> Tensor:
+            logits = self.network(inputs(windows[batch], self.settings, self.rng))
+            return cross_entropy(logits, targets[batch])
 
         batches = Batches(len(windows), self.settings.batch_size, self.rng)
-        return train(self.network, batches, loss, self.settings, self.task, examples)
+        return train(self.network, batches, loss, self.settings, self.task)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

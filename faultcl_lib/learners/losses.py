@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 
-def cross_entropy(logits: Tensor, targets: Tensor | np.ndarray) -> Tensor:
+def cross_entropy(logits: Tensor, targets: np.ndarray) -> Tensor:
     """The mean, over logits (n, labels) and targets (n,), of minus the target's log-probability."""
     return F.cross_entropy(logits, torch.as_tensor(targets, device=logits.device).long())
 

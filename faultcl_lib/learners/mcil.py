@@ -111,15 +111,11 @@ class MCIL(Learner):
         new_targets = self.targets(windows)
         targets = np.concatenate([new_targets, self.exemplars.targets])
 
-        def examples(batch: np.ndarray) -> dict[str, Any]:
+        def loss(batch: np.ndarray) -> Tensor:
             x = inputs(self.exemplars.batch(windows, batch), self.settings, self.rng)
-            return {"x": x, "y": targets[batch]}
+            return cross_entropy(self.network(x), targets[batch])
 
-        def loss(x: Tensor, y: Tensor) -> Tensor:
-            return cross_entropy(self.network(x), y)
-
-        batches = self.batches(new_targets)
-        return train(self.network, batches, loss, self.settings, self.task, examples)
+        return train(self.network, self.batches(new_targets), loss, self.settings, self.task)
 
     def remember(self, windows: Windows) -> None:
         keep_exemplars(self, windows)

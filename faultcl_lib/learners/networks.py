@@ -19,7 +19,6 @@ from faultcl_lib.models.sincnet import SHORTEST_WINDOW, sincnet
 from faultcl_lib.storage import Arrays
 
 _SAMPLES_AT_ONCE = 1 << 16  # so that a layer's output stays in the processor's cache
-_SAMPLES_ON_A_CARD = 1 << 20
 _MOST_IR_B = 10  # each doubles the channels
 
 
@@ -108,8 +107,7 @@ def apply(
 ) -> np.ndarray:
     """The output of a network, or of its first layers, for many windows and with no gradient."""
     length = windows.length if isinstance(windows, Windows) else windows.shape[1]
-    on_cpu = find_device(settings.device) == "cpu"
-    size = max(1, (_SAMPLES_AT_ONCE if on_cpu else _SAMPLES_ON_A_CARD) // length)
+    size = max(1, _SAMPLES_AT_ONCE // length)
     parts: list[np.ndarray] = []
     with on_threads(settings.threads), torch.no_grad():
         for i in range(0, len(windows), size):

@@ -7,6 +7,7 @@ Unlike the original, it trains on the new task's features as they are, not quant
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from faultcl_lib.data.windows import Windows
@@ -22,13 +23,7 @@ from faultcl_lib.learners.networks import (
     make_network,
     weights,
 )
-from faultcl_lib.learners.rremind import (
-    buffer_distances,
-    feature_maps,
-    loss_with_replay,
-    replayed,
-    store,
-)
+from faultcl_lib.learners.rremind import buffer_distances, feature_maps, loss_with_replay, store
 from faultcl_lib.learners.settings import Run
 from faultcl_lib.learners.training import Batches, Log, train
 from faultcl_lib.memory.buffer import Buffer
@@ -65,27 +60,21 @@ class Remind(Learner):
         grow(network, self.labels, windows, s)
         batches = Batches(len(windows), s.batch_size, self.rng)
 
-        def first_examples(batch: np.ndarray) -> dict[str, Any]:
-            return {"x": inputs(windows[batch], s, self.rng), "y": targets[batch]}
-
-        def first_loss(x: Tensor, y: Tensor) -> Tensor:
-            return cross_entropy(network(x), y)
+        def first_loss(batch: np.ndarray) -> Tensor:
+            return cross_entropy(network(inputs(windows[batch], s, self.rng)), targets[batch])
 
         if self.task == 0:
-            return train(network, batches, first_loss, s, self.task, first_examples)
+            return train(network, batches, first_loss, s, self.task)
         frozen = self.features(windows)
 
-        def later_examples(batch: np.ndarray) -> dict[str, Any]:
+        def later_loss(batch: np.ndarray) -> Tensor:
             if s.augment_snr_db:  # fresh noise in each epoch needs a fresh pass
                 maps = network.extractor.eval()(inputs(windows[batch], s, self.rng)).detach()
             else:
-                maps = frozen[batch]
-            return {"maps": maps, "y": targets[batch]} | replayed(self, len(batch))
+                maps = torch.from_numpy(frozen[batch]).to(network.head.weight.device)
+            return loss_with_replay(self, maps, targets[batch])
 
-        def later_loss(maps: Tensor, y: Tensor, **old: Tensor) -> Tensor:
-            return loss_with_replay(network, maps, y, old)
-
-        log = train(network, batches, later_loss, s, self.task, later_examples)
+        log = train(network, batches, later_loss, s, self.task)
         store(self, frozen, targets)
         return log
 

@@ -50,22 +50,15 @@ def store(learner: Any, maps: np.ndarray, targets: np.ndarray) -> None:
     codes.add(maps, targets, learner.rng)
 
 
-def replayed(learner: Any, batch_size: int) -> dict[str, np.ndarray]:
-    """The decoded maps that go with a batch, and their targets; nothing from an empty buffer."""
-    count = round(learner.settings.replay_ratio * batch_size)
-    if not len(learner.codes) or not count:
-        return {}
-    maps, targets = learner.codes.sample(count, learner.rng)
-    return {"old_maps": maps, "old_y": targets}
-
-
-def loss_with_replay(network: Network, maps: Tensor, y: Tensor, old: dict[str, Tensor]) -> Tensor:
-    """The loss on new feature maps together with `replayed` ones, which skip the extractor."""
-    pooled = network.pool(maps)
-    if old:
-        pooled = torch.cat([pooled, network.pool(old["old_maps"].to(maps))])
-        y = torch.cat([y, old["old_y"]])
-    return cross_entropy(network.head(network.neck(pooled)), y)
+def loss_with_replay(learner: Any, maps: Tensor, targets: np.ndarray) -> Tensor:
+    """The loss on new feature maps together with decoded old ones, which skip the extractor."""
+    network, pooled = learner.network, learner.network.pool(maps)
+    count = round(learner.settings.replay_ratio * len(maps))
+    if len(learner.codes) and count:
+        old_maps, old_targets = learner.codes.sample(count, learner.rng)
+        pooled = torch.cat([pooled, network.pool(torch.from_numpy(old_maps).to(maps))])
+        targets = np.concatenate([targets, old_targets])
+    return cross_entropy(network.head(network.neck(pooled)), targets)
 
 
 def buffer_distances(learner: Any, windows: Windows) -> np.ndarray:
@@ -108,23 +101,19 @@ class RRemind(Learner):
         grow(self.network, self.labels, windows, s)
         anchored = s.anchor > 0 and self.task > 0
         if anchored:
-            earlier_maps = apply(extractor, windows, s)
+            before = torch.from_numpy(apply(extractor, windows, s))
 
-        def examples(batch: np.ndarray) -> dict[str, Any]:
-            new = {"x": inputs(windows[batch], s, self.rng), "y": targets[batch]}
-            if anchored:
-                new["before"] = earlier_maps[batch]
-            return new | replayed(self, len(batch))
-
-        def loss(x: Tensor, y: Tensor, before: Tensor | None = None, **old: Tensor) -> Tensor:
+        def loss(batch: np.ndarray) -> Tensor:
             if anchored:
                 extractor.eval()  # its batch norms keep their statistics
-            maps = extractor(x)
-            total = loss_with_replay(self.network, maps, y, old)
-            return total if before is None else total + s.anchor * drift(maps, before)
+            maps = extractor(inputs(windows[batch], s, self.rng))
+            total = loss_with_replay(self, maps, targets[batch])
+            if anchored:
+                total = total + s.anchor * drift(maps, before[batch].to(maps.device))
+            return total
 
         batches = Batches(len(windows), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, examples)
+        return train(self.network, batches, loss, s, self.task)
 
     def remember(self, windows: Windows) -> None:
         store(self, self.features(windows), self.targets(windows))

@@ -11,8 +11,7 @@ from torch import Tensor, nn
 from torch.optim import lr_scheduler
 
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.learners.recorded import Recorded
-from faultcl_lib.learners.settings import NETWORKS, TrainingSettings
+from faultcl_lib.learners.settings import TrainingSettings
 
 _STEPS_TO_SETTLE = 100  # a batch norm's running statistics keep 0.9 ** steps of their start
 
@@ -54,7 +53,7 @@ def _scheduler(
     if task == 0 and settings.first_learning_rate:
         rate = settings.first_learning_rate
     # On CUDA, the fused Adam of older PyTorch refuses gradients laid out as ours are.
-    fused = True if settings.device == "cpu" or torch.__version__ >= "2.6" else None
+    fused = True if settings.device == "cpu" else None
     adam = torch.optim.Adam(
         network.parameters(), rate, weight_decay=settings.weight_decay, fused=fused
     )
@@ -88,16 +87,13 @@ def _measure_anew(norms: list[Any], batches: Batches, loss: Callable[[np.ndarray
 def train(
     network: nn.Module,
     batches: Batches,
-    loss: Callable[..., Tensor],
+    loss: Callable[[np.ndarray], Tensor],
     settings: TrainingSettings,
     task: int,
-    examples: Callable[[np.ndarray], dict[str, Any]] | None = None,
 ) -> Log:
     """Lower ``loss(batch)`` with Adam, on the schedule that the settings give this task.
 
-    With ``examples``, it is ``loss(**examples(batch))``, and arrays arrive as tensors. Such a loss
-    must depend on nothing else that changes: on CUDA it is recorded, and not called at each step.
-    After a first training of few steps, the loss is called for one more pass, to settle batch norm.
+    After a network's first training, if that had few steps, one more pass settles its batch norms.
     """
     settings = settings.for_this_machine()
     epochs = settings.epochs
@@ -106,37 +102,22 @@ def train(
     steps = epochs * len(batches)
     scheduler = _scheduler(network, settings, task, steps)
     device, mixed = torch.device(settings.device), settings.precision == "bfloat16"
-
-    def arguments(batch: np.ndarray) -> dict[str, Any]:
-        if examples is None:
-            return {"batch": batch}
-        return {name: torch.as_tensor(x, device=device) for name, x in examples(batch).items()}
-
-    def forward(**given: Any) -> Tensor:
-        with torch.autocast(device.type, torch.bfloat16, enabled=mixed, cache_enabled=False):
-            return loss(**given) if examples else loss(given["batch"])
-
-    def backward(**given: Any) -> Tensor:
-        value = forward(**given)
-        scheduler.optimizer.zero_grad()
-        value.backward()
-        return value.detach()
-
-    step: Callable[..., Tensor] = backward
-    if examples and device.type == "cuda" and settings.network in NETWORKS:
-        step = Recorded(backward, network)
     losses, new_norms = [], _new_norms(network)
     network.train()
     for _ in range(epochs):
         total = torch.zeros((), device=device)
         for batch in batches:
-            total += step(**arguments(batch))
+            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+                value = loss(batch)
+            scheduler.optimizer.zero_grad()
+            value.backward()
             scheduler.optimizer.step()
             scheduler.step()
+            total += value.detach()
         if not total.isfinite():
             raise FaultclError("Training diverged. Lower learning_rate, or set standardise.")
         losses.append(total.item() / len(batches))
     if new_norms and steps < _STEPS_TO_SETTLE:
-        _measure_anew(new_norms, batches, lambda batch: forward(**arguments(batch)))
+        _measure_anew(new_norms, batches, loss)
     network.eval()
     return Log(losses, steps)
