@@ -128,7 +128,7 @@ say(
 tracks = compare().by_seed().mean()
 say(
     "**And at a load or speed that was never taught?** Then nothing scores 100. Over six such tests, "
-    f"`spectral` has {tracks['spectral, defaults']:.1f}% and MCIL {tracks['mcil']:.1f}%. "
+    f"`spectral` has {tracks['spectral (defaults)']:.1f}% and MCIL {tracks['mcil']:.1f}%. "
     "[Chapter 15](../notebooks/15_benchmark.ipynb) ranks every method there, and can rank yours."
 )
 

@@ -153,7 +153,7 @@ table(
         columns=lambda c: c.removesuffix(" noise")
     ),
     "Accuracy (%), clean and at 0 dB; average forgetting in points; the most bytes kept; and the median "
-    "time to learn a track on one core. envelope is not ranked: it is told the speed and the bearing, has "
+    "time to learn a track on one core, beside another run. envelope is not ranked: it is told the speed and the bearing, has "
     f"windows of a second, and runs on speeds alone. {PUBLISHED}",
 )
 
@@ -165,7 +165,7 @@ networks = [name for name in ranked if name not in [*closed_form, "joint"]]
 best = networks[0]
 say(
     f"Start with the bounds. `finetune` keeps nothing and has {clean['finetune']:.1f}%. `joint` keeps all "
-    f"data and so cannot forget, yet it has only **{clean['joint']:.1f}%**. What it loses, it loses to the "
+    f"data and so cannot forget, yet it has only **{clean['joint']:.1f}%**. Most of the rest is lost to the "
     "unseen condition, and no cure for forgetting will win that back. The best continual method with a "
     f"network is `{best}`, at {clean[best]:.1f}%. The learners with no network have "
     f"{clean[closed_form].min():.1f} to {clean[closed_form].max():.1f}%, and learn in a small part of the "
@@ -173,8 +173,10 @@ say(
 )
 say(
     "`spectral` has two rows. Tuned for clean windows, it dropped its noisy copies, and the noise columns "
-    "show the price. The row *spectral, defaults* has them, as `faultcl learn` does. The networks' draws "
-    "were also judged on clean windows, so only some of them train with noise."
+    "show the price. The row *spectral (defaults)* has them, as `faultcl learn` does. The networks' draws "
+    "were also judged on clean windows, so only some of them train with noise. `timbre` alone also trains "
+    "with spikes, of the kind that it is tested with, so the noise columns compare recipes and not "
+    "only methods."
 )
 
 # %% [markdown]
@@ -198,7 +200,7 @@ table(
 
 # %% [markdown]
 # Two groups stand out. The six methods that store raw windows lie close together, and the seeds tell few of
-# them apart: *what* is stored matters more than how it is used. Those that store no raw window fall far behind.
+# them apart: *what* is stored matters more than how it is used. The networks that store none fall far behind.
 # R-REMIND is among them, for these are mostly streams of new faults, which it was not made for: its
 # [extractor](../book/glossary.md#extractor) trains on one new fault at a time, and nothing holds it.
 #
@@ -356,7 +358,8 @@ say(
     "In the upper panel, the outer race's peaks move to the left at the higher speed, all by one step. "
     f"There, a change of speed moves the curve {apart(curves):.1f} times as far as a change of fault "
     f"does. After the transform it moves it {apart(patterns):.1f} times as far. The match is not exact, "
-    "since a blow rings for as long at any speed, and a short window holds few blows."
+    "for the humps below stand in the same places but differ in height: a blow rings for as long at any "
+    "speed, so faster blows fill more of the window."
 )
 
 # %% [markdown]
@@ -370,7 +373,9 @@ say(
 # *within* a recording, which is far less than between conditions. So it would trust small details that the
 # next load will wipe out. We widen it by what we expect a new condition to do:
 #
-# $$\Sigma = \frac{S}{N} + \lambda I + \mu K, \qquad K_{ij} = e^{-(i - j)^2 / 2 w^2} .$$
+# $$\Sigma = \frac{S}{N} + \lambda I + \mu K ,$$
+#
+# $$K_{ij} = e^{-(i - j)^2 / 2 w^2} .$$
 #
 # $S / N$ is the measured covariance, and the ridge $\lambda$ lets each feature wander by itself. $K$ lets
 # neighbouring frequencies $i$ and $j$, within about $w$ of each other, rise and fall together by an amount
@@ -441,7 +446,7 @@ say(
 # %% tags=["prose"]
 ratio = {
     name: error.loc["timbre"] / error.loc[name]
-    for name in (best, "spectral, defaults")
+    for name in (best, "spectral (defaults)")
 }
 low, high = interval(standings.lead("timbre", "spectral"))
 own, theirs = (standings.by_track().loc[name] for name in ("timbre", "spectral"))
@@ -449,14 +454,14 @@ behind = ", ".join(f"`{track}`" for track in own.index[own < theirs - 1])
 say(
     f"On clean windows `timbre` makes {error.loc['timbre', 'accuracy']:.1f}% errors. That is "
     f"**{ratio[best]['accuracy']:.2f}** of the errors of `{best}`, and "
-    f"**{ratio['spectral, defaults']['accuracy']:.2f}** of those of `spectral` with its defaults. Under "
-    f"white noise the second ratio is {ratio['spectral, defaults']['white noise']:.2f}, and under impulsive "
-    f"noise {ratio['spectral, defaults']['impulsive noise']:.2f}. Against the tuned `spectral`, its lead "
+    f"**{ratio['spectral (defaults)']['accuracy']:.2f}** of those of `spectral` with its defaults. Under "
+    f"white noise the second ratio is {ratio['spectral (defaults)']['white noise']:.2f}, and under impulsive "
+    f"noise {ratio['spectral (defaults)']['impulsive noise']:.2f}. Against the tuned `spectral`, its lead "
     f"on clean windows lies between {low:+.1f} and {high:+.1f} points, and it is behind on {behind}."
 )
 
 # %% [markdown]
-# So it beats the networks, and leads by far under noise. But on clean windows it halves neither error, and
+# So it beats the networks and, with the help of its noisy copies, leads under noise. But on clean windows it halves neither error, and
 # `faultcl learn` keeps `spectral` as its default. On the development streams, `timbre` looked far better
 # than that. Why? We tried many features there before these four, among them order tracking, linear prediction
 # and ensembles, which is much more than eight draws. So its design fits HIT-SM's second rig, and the tracks

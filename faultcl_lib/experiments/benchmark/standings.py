@@ -12,7 +12,7 @@ from faultcl_lib.experiments.ledger.rule import Side, side
 from faultcl_lib.experiments.results_file import Run
 from faultcl_lib.tables import plain_text
 
-_BOUNDS = {"joint": "keeps all data", "finetune": "keeps nothing"}
+_REMARKS = {"joint": "keeps all data", "finetune": "keeps nothing", "envelope": "told more"}
 ACCURACIES = ("accuracy", *NOISES.values())
 
 
@@ -77,7 +77,7 @@ class Standings:
         rows = []
         for method in self.order():
             own = self.runs[self.runs["method"] == method]
-            row = {"method": f"{method} ({_BOUNDS[method]})" if method in _BOUNDS else method}
+            row = {"method": f"{method} ({_REMARKS[method]})" if method in _REMARKS else method}
             row["accuracy"] = mean_and_spread(self.by_seed()[method].dropna())
             for name in (*NOISES.values(), "forgetting"):
                 row[name] = f"{own[name].mean():.1f}"

@@ -9,7 +9,7 @@ from faultcl_lib.experiments.ledger.papers import Changes
 from faultcl_lib.experiments.ledger.published import published_runs
 from faultcl_lib.experiments.results_file import Run
 
-SPECTRAL_DEFAULTS = "spectral, defaults"
+SPECTRAL_DEFAULTS = "spectral (defaults)"
 VARIATIONS: dict[str, tuple[str, Changes]] = {  # each starts from the method's defaults
     SPECTRAL_DEFAULTS: ("spectral", {"augment_snr_db": [10, 3, -3]}),
     "no levelling": ("timbre", {"level": False}),
