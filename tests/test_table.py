@@ -13,7 +13,8 @@ from faultcl_lib.experiments.sweeps import sweep
 from faultcl_lib.experiments.table import table
 from faultcl_lib.storage import book_sources
 
-STORED = published_runs("drift")[0]  # a run of spectral on simulated data
+# A run of spectral on simulated data. Without macro_f1, its measures follow from its matrix.
+STORED = {name: value for name, value in published_runs("drift")[0].items() if name != "macro_f1"}
 
 
 def runs(name, accuracies, seeds=None, **settings):

@@ -83,8 +83,8 @@ class Plan(BaseModel):
         points = []
         for values in itertools.product(*self.grid.values()):
             points.append(dict(zip(self.grid, values, strict=True)))
-        for variant, point, draw in itertools.product(self.variants, points, draws):
-            yield self.settings | point | draw | variant
+        for variant, point, drawn in itertools.product(self.variants, points, draws):
+            yield self.settings | point | drawn | variant
 
     def jobs(self, folder: Path) -> list[Job]:
         """Every run, checked. Paths of datasets are relative to ``folder``.

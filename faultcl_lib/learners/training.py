@@ -65,23 +65,24 @@ def _scheduler(
     return lr_scheduler.MultiStepLR(adam, drops, 0.1)
 
 
-def _new_norms(network: nn.Module) -> list[Any]:
-    """The batch norms that have seen no batch yet."""
+def _batches_seen(network: nn.Module) -> dict[Any, int]:
+    """By each batch norm that keeps running statistics."""
     kinds = nn.BatchNorm1d | nn.BatchNorm2d
-    return [m for m in network.modules() if isinstance(m, kinds) and m.num_batches_tracked == 0]
+    norms = [module for module in network.modules() if isinstance(module, kinds)]
+    return {n: int(n.num_batches_tracked) for n in norms if n.num_batches_tracked is not None}
 
 
 def _measure_anew(norms: list[Any], batches: Batches, loss: Callable[[np.ndarray], Tensor]) -> None:
     """Replace the running statistics of batch norms by their plain mean over one more pass."""
-    norms = [norm for norm in norms if norm.num_batches_tracked > 0]  # not the frozen ones
-    momenta = [norm.momentum for norm in norms]
+    before = [(norm.momentum, int(norm.num_batches_tracked)) for norm in norms]
     for norm in norms:
         norm.reset_running_stats()
         norm.momentum = None
     for batch in batches:
         loss(batch)
-    for norm, momentum in zip(norms, momenta, strict=True):
+    for norm, (momentum, seen) in zip(norms, before, strict=True):
         norm.momentum = momentum
+        norm.num_batches_tracked.fill_(seen)
 
 
 def train(
@@ -93,7 +94,7 @@ def train(
 ) -> Log:
     """Lower ``loss(batch)`` with Adam, on the schedule that the settings give this task.
 
-    After a network's first training, if that had few steps, one more pass settles its batch norms.
+    While a network has taken only a few steps in all, one more pass settles its batch norms.
     """
     settings = settings.for_this_machine()
     epochs = settings.epochs
@@ -102,7 +103,7 @@ def train(
     steps = epochs * len(batches)
     scheduler = _scheduler(network, settings, task, steps)
     device, mixed = torch.device(settings.device), settings.precision == "bfloat16"
-    losses, new_norms = [], _new_norms(network)
+    losses, seen_before = [], _batches_seen(network)
     network.train()
     for _ in range(epochs):
         total = torch.zeros((), device=device)
@@ -117,7 +118,8 @@ def train(
         if not total.isfinite():
             raise FaultclError("Training diverged. Lower learning_rate, or set standardise.")
         losses.append(total.item() / len(batches))
-    if new_norms and steps < _STEPS_TO_SETTLE:
-        _measure_anew(new_norms, batches, loss)
+    seen = _batches_seen(network)  # a frozen norm has seen no more than before
+    if young := [norm for norm in seen if seen_before[norm] < seen[norm] < _STEPS_TO_SETTLE]:
+        _measure_anew(young, batches, loss)
     network.eval()
     return Log(losses, steps)
