@@ -1,7 +1,7 @@
 """Make the published runs on the tracks: ``python -m benchmarks.tracks [METHOD]...``
 
 Each method is tuned on the development streams, and then run on the tracks. With no names, all
-are, and then the variations. That takes about five core-hours, and resumes if it is stopped.
+are, and then the variations. That takes three to four core-hours, and resumes if it is stopped.
 """
 
 import sys

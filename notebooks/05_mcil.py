@@ -479,6 +479,12 @@ library.settings = library.settings.model_copy(update={"batch_size": one_batch})
 library.learn(few)
 both_x, both_y = torch.cat([few_x, twin_x]), torch.cat([few_y, twin_y])
 train(twin, both_x, both_y, run.learning_rate, one_batch)
+# After very few steps the library measures batch norm's averages anew. We take
+# those over, so as to compare the weights alone.
+averages = {
+    k: v for k, v in theirs.extractor.state_dict().items() if "running" in k
+}
+twin.extractor.load_state_dict(averages, strict=False)
 
 after = library.embeddings(first.test)
 moved = np.abs(after - before).mean()

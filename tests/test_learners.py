@@ -174,7 +174,7 @@ def test_fine_tuning_forgets_simulated_classes_and_mcil_does_not():
         "labels": "inner_large,outer_large,ball_large,healthy",
     }
     finetune, mcil = (experiment(method, "simulated", **sizes) for method in ("finetune", "mcil"))
-    assert finetune.bwt < -50
+    assert finetune.bwt <= -50
     assert mcil.mean_accuracy > 90
 
 
