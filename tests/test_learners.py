@@ -175,6 +175,7 @@ def test_fine_tuning_forgets_simulated_classes_and_mcil_does_not():
     }
     finetune, mcil = (experiment(method, "simulated", **sizes) for method in ("finetune", "mcil"))
     assert finetune.bwt <= -50
+    assert finetune.accuracy_matrix[-1][0] < 5  # the first task is lost altogether
     assert mcil.mean_accuracy > 90
 
 

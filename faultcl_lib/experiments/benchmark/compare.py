@@ -8,9 +8,9 @@ from faultcl_lib.data.settings import DataSettings
 from faultcl_lib.data.streams import make_stream
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.experiments.benchmark import tuning
-from faultcl_lib.experiments.benchmark.plans import terms, tracks_of, variants
+from faultcl_lib.experiments.benchmark.plans import scored, terms, tracks_of, variants
 from faultcl_lib.experiments.benchmark.standings import Standings
-from faultcl_lib.experiments.benchmark.tracks import MOST_BYTES, NOISES, SEEDS, TRACKS
+from faultcl_lib.experiments.benchmark.tracks import MOST_BYTES, TRACKS
 from faultcl_lib.experiments.benchmark.variations import SPECTRAL_DEFAULTS, published_variations
 from faultcl_lib.experiments.ledger.papers import Changes
 from faultcl_lib.experiments.ledger.published import published_runs
@@ -79,7 +79,7 @@ def _other_terms(method: Method, runs: list[Run], development: bool) -> str:
 def tracks_plan(method: Method, changes: Changes, development: bool = False) -> dict[str, Any]:
     """The sweep of a method over the tracks, at its tuned settings with these ``changes``."""
     runs = variants(method, tuned_settings(method) | changes, tracks_of(method), development)
-    return {"seeds": list(SEEDS), "snr_db": list(NOISES), "variants": runs}
+    return scored(runs)
 
 
 def compare(

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from faultcl_lib.errors import FaultclError, require
-from faultcl_lib.experiments.benchmark.tracks import BUDGET_BYTES, NETWORK, TRACKS
+from faultcl_lib.errors import FaultclError
+from faultcl_lib.experiments.benchmark.tracks import BUDGET_BYTES, NETWORK, NOISES, SEEDS, TRACKS
 from faultcl_lib.experiments.ledger.papers import Changes
 from faultcl_lib.experiments.settings import CommonSettings, Method
 from faultcl_lib.learners import find_method
@@ -41,9 +41,13 @@ def variants(
         raise FaultclError(f"The tracks fix {name}: every learner is tested on the same windows.")
     found = []
     for track in tracks:
-        require("track", track, TRACKS)
         values = TRACKS[track].data(development) | terms(method) | changes
         if "window_s" in values:
             del values["window"]
         found.append({"name": track, "method": method} | values)
     return found
+
+
+def scored(runs: list[Changes]) -> dict[str, Any]:
+    """The sweep of these `variants`, with the benchmark's seeds and noises."""
+    return {"seeds": list(SEEDS), "snr_db": list(NOISES), "variants": runs}

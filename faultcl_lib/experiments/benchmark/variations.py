@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from faultcl_lib.experiments.benchmark.plans import variants
-from faultcl_lib.experiments.benchmark.tracks import NOISES, SEEDS, TRACKS
+from faultcl_lib.experiments.benchmark.plans import scored, variants
+from faultcl_lib.experiments.benchmark.tracks import TRACKS
 from faultcl_lib.experiments.benchmark.tuning import chosen_in
 from faultcl_lib.experiments.ledger.papers import Changes
 from faultcl_lib.experiments.ledger.published import published_runs
@@ -27,7 +27,7 @@ VARIATIONS: dict[str, tuple[str, Changes]] = {  # each starts from the method's 
 def variations_plan() -> dict[str, Any]:
     """The sweep of all of them."""
     runs = [run for each in VARIATIONS.values() for run in variants(*each, TRACKS, False)]
-    return {"seeds": list(SEEDS), "snr_db": list(NOISES), "variants": runs}
+    return scored(runs)
 
 
 def published_variations() -> dict[str, list[Run]]:
