@@ -115,7 +115,8 @@ class MCIL(Learner):
             x = inputs(self.exemplars.batch(windows, batch), self.settings, self.rng)
             return cross_entropy(self.network(x), targets[batch])
 
-        return train(self.network, self.batches(new_targets), loss, self.settings, self.task)
+        batches = self.batches(new_targets)
+        return train(self.network, batches, loss, self.settings, self.task, one_pass=True)
 
     def remember(self, windows: Windows) -> None:
         keep_exemplars(self, windows)
