@@ -11,6 +11,12 @@ Kind = Literal["white", "pink", "tonal", "impulsive"]
 _STARTS = 1 << 20
 
 
+def kind_and_level(typed: str) -> tuple[str, str]:
+    """The parts of a ratio as it is typed, such as ``impulsive:-2.5``. The kind may be empty."""
+    kind, _, level = typed.rpartition(":")
+    return kind, level
+
+
 @lru_cache(maxsize=8)
 def _tape(kind: Kind, seed: int, length: int) -> np.ndarray:
     """A long stretch of noise, from which each window takes a piece."""

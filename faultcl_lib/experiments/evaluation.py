@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from faultcl_lib.data.catalogue import is_simulated
-from faultcl_lib.data.noise import Noise
+from faultcl_lib.data.noise import Noise, kind_and_level
 from faultcl_lib.data.streams import Stream, Task
 from faultcl_lib.data.tasks import places_of
 from faultcl_lib.data.windows import Windows
@@ -52,7 +52,7 @@ def _noises(settings: Settings, stream: Stream, snr_db: Mapping[str, float]) -> 
         power = stream.windows(settings.evaluate_on).power()
     noises = {}
     for name, db in snr_db.items():
-        kind: Any = name.rpartition(":")[0] or settings.noise
+        kind: Any = kind_and_level(name)[0] or settings.noise
         # Training noise has seed 0, so test noise is never noise that was trained on.
         noises[name] = Noise(db, kind, settings.seed + 1, power)
     return noises

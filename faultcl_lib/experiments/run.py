@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from faultcl_lib.data.catalogue import DATASETS
-from faultcl_lib.data.noise import Kind
+from faultcl_lib.data.noise import Kind, kind_and_level
 from faultcl_lib.data.streams import Stream, make_stream
 from faultcl_lib.errors import FaultclError, require
 from faultcl_lib.experiments import cache
@@ -40,7 +40,7 @@ def ratios(snr_db: Ratios) -> dict[str, float]:
         snr_db = [item.strip() for item in snr_db.strip("[]()").split(",") if item.strip()]
     found = {}
     for typed in snr_db if isinstance(snr_db, Iterable) else [snr_db]:
-        kind, _, number = str(typed).rpartition(":")
+        kind, number = kind_and_level(str(typed))
         if kind:
             require("noise", kind, get_args(Kind))
         try:

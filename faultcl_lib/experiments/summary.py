@@ -1,5 +1,6 @@
 """A result in words."""
 
+from faultcl_lib.data.noise import kind_and_level
 from faultcl_lib.experiments.result import Result
 
 
@@ -22,7 +23,7 @@ def summary(result: Result) -> str:
         forward = f"{result.forward_transfer:.2f}"
     noisy = {}
     for typed, accuracy in result.noisy_accuracy.items():
-        kind, _, db = typed.rpartition(":")
+        kind, db = kind_and_level(typed)
         noisy[f"  at {db} dB, {kind or s.noise}"] = f"{accuracy:.2f}"
     figures = {
         "Mean accuracy": f"{result.mean_accuracy:.2f}",
