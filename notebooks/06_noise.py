@@ -390,6 +390,8 @@ say(
 #    removes its loudness. The paper never mentions that. On a rig where each fault has a loudness of its
 #    own, loudness is a clue that survives noise well, though it would not survive a change of sensor.
 # 4. **The centroids.** Embeddings may or may not be scaled to length 1 before they are compared.
+# 5. **The bands.** Our filters start with bands of equal width. Those of the original SincNet, which was
+#    made for speech, start on the *mel scale*: narrow at low frequencies and wide at high ones.
 #
 # Each combination is a *reading* of the paper. A fair test tries them, and judges the claim by the
 # kindest. These [published runs](../book/glossary.md#published-run) were made beforehand on the bearings
@@ -401,8 +403,8 @@ show_readings(ruling)
 say(in_words(ruling))
 
 # %% [markdown]
-# Read the table from the top, where the highest score is, and see how far the score falls on the way
-# down. Every row is "MCIL at an SNR of 5". That spread is the lesson: a number under noise means little
+# Each column is one meaning of the unit, and the highest score is at the top left. See how far it falls
+# from there, though every cell is "MCIL at an SNR of 5". That spread is the lesson: a number under noise means little
 # without its unit, its reference and its preprocessing.
 #
 # How much does each choice matter? The next runs start from one reading (standardised windows, with noise
@@ -447,8 +449,8 @@ say(
 # %% [markdown]
 # ## One more choice of ours
 #
-# All those readings use one network, and that network is our reconstruction. The paper does not say where
-# its filters' bands start. We spread them evenly up to half the
+# All those readings use our reconstruction of the network. The paper does not say where its filters' bands
+# start, and both of our starts spread them up to half the
 # [sample rate](../book/glossary.md#sample-rate), the highest frequency that a recording can hold. But a
 # recorder usually filters out what lies just below that limit, so the top bands may hold almost nothing:
 # just the kind that shouts. What if no filter had started there? We train the same learner again, on the
@@ -485,8 +487,8 @@ say(
     'Look at 14 dB, the mildest meaning of "an SNR of 5". In this run, that one change takes the accuracy '
     f"from {whole:.0f}% to **{lower:.0f}%**. Where a detail that the paper leaves out moves the score, a "
     "failure to reproduce is a statement about *our reconstruction*. It does not show that the authors' "
-    "network failed. The setting `sinc_bands=mel` starts the bands as the original SincNet does for "
-    "speech, crowded at the low end, and the ledger counts that as a further reading."
+    "network failed. The ledger does not count this start as a reading, since nothing in the paper "
+    "suggests it and we chose it with the test windows in view."
 )
 
 # %% [markdown]

@@ -134,11 +134,14 @@ def readings_table(ruling: Ruling) -> pd.DataFrame:
 
 
 def show_readings(ruling: Ruling) -> None:
-    """Show what each reading of a claim gives."""
+    """Show the mean under each reading: a row for its settings, and a column for its measure."""
     if ruling.basis is None:
         say("*No runs of this are published yet.*")
         return
     runs = pd.concat([finding.runs for finding in ruling.findings])
     untried = f" {len(ruling.untried)} more readings are not run yet." if ruling.untried else ""
-    caption = f"{ruling.claim.text}, under each reading.{untried} {made_by(runs)}"
-    table(readings_table(ruling), caption, index=False)
+    caption = f"{ruling.claim.text}: the mean ({ruling.claim.unit}) under each reading."
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
+    for finding in sorted(ruling.findings, key=lambda finding: -finding.mean):
+        rows[", ".join(finding.reading.settings_words)][finding.reading.measure] = finding.mean
+    table(pd.DataFrame.from_dict(rows, orient="index"), f"{caption}{untried} {made_by(runs)}")

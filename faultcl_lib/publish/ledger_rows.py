@@ -39,10 +39,10 @@ def _measured(ruling: Ruling) -> str:
 
 def _untried(ruling: Ruling) -> str:
     """The readings without runs. Of each, only the choices that no reading with runs has made."""
-    made = {part for each in ruling.findings for part in each.reading.words.split(", ")}
+    made = {part for each in ruling.findings for part in each.reading.choices}
     names = []
     for reading in ruling.untried:
-        new = [part for part in reading.words.split(", ") if part not in made]
+        new = [part for part in reading.choices if part not in made]
         names += new or [reading.words]
     return "; ".join(dict.fromkeys(names))
 

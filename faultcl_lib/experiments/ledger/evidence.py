@@ -90,6 +90,13 @@ def _differences(run: Row, wanted: dict[str, Any], data: Data) -> Changes:
     return {name: has[name] for name in sorted(names) if has[name] != wanted[name]}
 
 
+def _not_ruled_out(runs: Sequence[Row], settings: Changes) -> Sequence[Row]:
+    """The runs that have these settings, or do not state them. Most fall at the first few."""
+    for name, value in settings.items():
+        runs = [run for run in runs if run["settings"].get(name, value) in (value, None)]
+    return runs
+
+
 def _one_a_seed(runs: list[Row]) -> pd.DataFrame:
     """Where two sweeps hold the same run, it is taken from the one with more seeds."""
     seeds = Counter(run["sweep"] for run in runs)
@@ -106,8 +113,9 @@ def runs_by_basis(
     for data in filter(None, (paper.own_data, *paper.stand_ins)):
         given = {"profile": "paper"} | data.settings | paper.method | paper.schedule | changes
         wanted = _all_settings(json.dumps(given))
-        for run in runs:
-            if run["method"] != wanted["method"] or len(run["confusion"]) != data.labels:
+        telling = {name: wanted[name] for name in changes | paper.method if name in wanted}
+        for run in _not_ruled_out(runs, telling):
+            if len(run["confusion"]) != data.labels:
                 continue
             differences = _differences(run, wanted, data)
             if run.get(needs) is not None and differences.keys() <= may_depart:

@@ -12,11 +12,20 @@ _NOISE_REFERENCE = {"window": "noise by window", "test_set": "noise by test set"
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to fill a paper's gaps: the settings, and the measure to look at."""
+    """One way to fill a paper's gaps: the settings and the measure to look at, also in words."""
 
     settings: Changes
     measure: str
-    words: str
+    settings_words: tuple[str, ...]
+    measure_words: str
+
+    @property
+    def choices(self) -> list[str]:
+        return [part for part in (*self.settings_words, self.measure_words) if part]
+
+    @property
+    def words(self) -> str:
+        return ", ".join(self.choices)
 
 
 def snr_in_db(snr: float) -> dict[str, int]:
@@ -53,7 +62,7 @@ def readings(paper: Paper, changes: Changes, measure: str, snr: float | None) ->
     found = []
     for values in itertools.product(*unsaid.values()):
         settings = dict(zip(unsaid, values, strict=True))
-        parts = [unsaid[name][value] for name, value in settings.items()]
+        parts = tuple(unsaid[name][value] for name, value in settings.items())
         for column, words in measures.items():
-            found.append(Reading(settings, column, ", ".join(filter(None, [*parts, words]))))
+            found.append(Reading(settings, column, parts, words))
     return found
