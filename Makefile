@@ -1,10 +1,9 @@
-PYTHON ?= python3
+# Not yet 3.15, for which h5py has no build.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 # PyPI's PyTorch for Linux brings several GB of CUDA libraries. For the CPU build, see the README.
-# The published runs used this release. macOS 13 and Python 3.15 have none of it: on a Mac or a
-# newer Python this installs nothing, and pip then takes the newest PyTorch that fits.
-TORCH ?= "torch==2.13.0; sys_platform != 'darwin' and python_version < '3.15'"
+TORCH ?= torch
 
 # Recordings that lie beside the checkout are used unless FAULTCL_DATA names others.
 ifneq ($(wildcard ../shared/data),)
@@ -26,9 +25,9 @@ test: .venv/test.installed
 benchmark: .venv/test.installed .venv-avalanche/installed
 	AVALANCHE_PYTHON=.venv-avalanche/bin/python $(BIN)/python -m benchmarks $(ARGS)
 
-.venv/book.installed: pyproject.toml
+.venv/book.installed: pyproject.toml .python-version
 	@if [ "$$(uname -sm)" = "Darwin x86_64" ]; then \
-		echo "PyPI has no PyTorch 2.4 for Intel Macs. Use conda: conda env create -f environment.yml"; \
+		echo "PyPI has no recent PyTorch for Intel Macs. Try conda: conda env create -f environment.yml"; \
 		exit 1; \
 	fi
 	$(PYTHON) -m venv .venv
@@ -42,5 +41,5 @@ benchmark: .venv/test.installed .venv-avalanche/installed
 
 .venv-avalanche/installed:
 	$(PYTHON) -m venv .venv-avalanche
-	.venv-avalanche/bin/python -m pip install --quiet torch==2.14.1 torchvision==0.29.1 avalanche-lib==0.6.0
+	.venv-avalanche/bin/python -m pip install --quiet torch torchvision avalanche-lib==0.6.0
 	touch $@

@@ -3,8 +3,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
-  - pytorch-cpu>=2.4
+  - python=3.14
+  - pytorch-cpu>=2.14
   - numpy
   - scipy
   - scikit-learn

@@ -8,7 +8,7 @@ from typing import Any
 
 from faultcl_lib import checksum  # noqa: F401  (notes the code as it is at import)
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _PUBLIC = {
     "data.catalogue": ["fetch"],

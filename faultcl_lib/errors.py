@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
-
-Model = TypeVar("Model", bound="BaseModel")
 
 
 class FaultclError(ValueError):
@@ -30,7 +28,7 @@ def require(kind: str, name: object, valid: Iterable[object]) -> None:
         raise unknown(kind, name, options)
 
 
-def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+def validated[Model: BaseModel](model: type[Model], values: Mapping[str, Any]) -> Model:
     """``model(**values)``, refusing a mistyped name or value with the nearest valid one."""
     from pydantic import ValidationError
 

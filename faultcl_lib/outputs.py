@@ -140,7 +140,7 @@ class OutputFolder:
     def _stamp(self) -> dict:
         try:
             stamp = json.loads((self.path / STAMP).read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return {}
         return stamp if isinstance(stamp, dict) and "files" in stamp else {}
 

@@ -59,7 +59,7 @@ def write_uff(path, binary=0, kind=1):
     axes = {"abscissa_spacing": 1, "abscissa_spec_data_type": 17, "ordinate_spec_data_type": 12}
     axes |= {"orddenom_spec_data_type": 0}
     function = pyuff.prepare_58(binary=binary, func_type=kind, data=X, x=T, **place, **axes)
-    pyuff.UFF(str(path)).write_sets(function, mode="add")
+    pyuff.UFF(str(path)).write_datasets(function, mode="add")
 
 
 def write_audio(path, kind):

@@ -18,7 +18,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       # Without the real recordings this fails, and the last book stays online.
       - run: make book ARGS="--data real"
       - uses: actions/upload-pages-artifact@v3

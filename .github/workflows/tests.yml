@@ -21,8 +21,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
-      - run: python -m pip install torch==2.13.0 --editable ".[test]"
+          python-version-file: .python-version
+      - run: python -m pip install --editable ".[test]"
       - run: ruff check .
       - run: ruff format --check .
       - run: mypy

@@ -34,7 +34,7 @@ def read_runs(path: Path) -> list[Run]:
         version, runs = content["format"], content["runs"]
         newer = version > FORMAT
         whole = newer or all(run.keys() >= _IN_EVERY_RUN for run in runs)
-    except (ValueError, TypeError, KeyError, AttributeError):
+    except ValueError, TypeError, KeyError, AttributeError:
         whole = False
     if not whole:
         raise FaultclError(f"{path} is not the .json file of a sweep's results, or is damaged.")
@@ -66,7 +66,7 @@ def is_unsealed_results(text: str) -> bool:
     """Whether this is a results file of faultcl 0.1, in the very layout that it wrote."""
     try:
         return text == f'{{"format":1,"runs":[\n{_lines(json.loads(text)["runs"])}\n]}}\n'
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         return False
 
 
@@ -88,7 +88,7 @@ def _cells(row: Mapping[str, str], columns: list[str]) -> tuple[str, ...]:
     for column in columns:
         try:
             cells.append(str(_five_digits(row.get(column, ""))))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             cells.append(row.get(column, ""))
     return tuple(cells)
 

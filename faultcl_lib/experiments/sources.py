@@ -20,7 +20,7 @@ import joblib
 from faultcl_lib.storage import digest
 
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-_BOOKKEEPING = ("_abc_impl", "model_config")
+_BOOKKEEPING = ("_abc_impl", "model_config", "__annotate__", "__annotate_func__")
 
 
 def _code_and_inner(code: CodeType) -> Iterator[CodeType]:
@@ -113,7 +113,7 @@ class _Describer:
         for candidate in (name, f".{name}"):
             try:
                 return importlib.import_module(candidate, function.__globals__.get("__package__"))
-            except (ImportError, TypeError, ValueError):
+            except ImportError, TypeError, ValueError:
                 continue
         return None
 
@@ -122,7 +122,8 @@ class _Describer:
         own = {
             name: member
             for name, member in sorted(vars(holder).items())
-            if inspect.isfunction(member) or not (name.startswith("__") or name in _BOOKKEEPING)
+            if name not in _BOOKKEEPING
+            and (inspect.isfunction(member) or not name.startswith("__"))
         }
         return self.describe(own)
 

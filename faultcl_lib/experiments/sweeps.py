@@ -106,7 +106,7 @@ def _attempt(job: Job, code: str) -> _Answer | FaultclError:
 
 def _make(
     todo: dict[int, Job], jobs: int | None, scheduler: str | None
-) -> Generator[tuple[int, Outcome], None, None]:
+) -> Generator[tuple[int, Outcome]]:
     """Make the runs, and give each as it finishes."""
     code = code_digest()
     data = {datasets: _fingerprints(datasets) for datasets in set(map(_datasets, todo.values()))}

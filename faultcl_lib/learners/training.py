@@ -54,10 +54,8 @@ def _scheduler(
     rate = settings.learning_rate
     if task == 0 and settings.first_learning_rate:
         rate = settings.first_learning_rate
-    # On CUDA, the fused Adam of older PyTorch refuses gradients laid out as ours are.
-    fused = True if settings.device == "cpu" or torch.__version__ >= "2.6" else None
     adam = torch.optim.Adam(
-        network.parameters(), rate, weight_decay=settings.weight_decay, fused=fused
+        network.parameters(), rate, weight_decay=settings.weight_decay, fused=True
     )
     if settings.schedule == "onecycle":
         return lr_scheduler.OneCycleLR(adam, rate, total_steps=max(steps, 4))

@@ -57,7 +57,7 @@ class Means:
 
     groups: dict[int, Group] = field(default_factory=dict)
 
-    def copy(self) -> "Means":
+    def copy(self) -> Means:
         return Means(dict(self.groups))
 
     def merge(self, key: int, target: int, features: np.ndarray, sign: int) -> None:
@@ -91,7 +91,7 @@ class Means:
     @classmethod
     def restored(cls, arrays: Arrays, part: str = "means") -> Self:
         targets, counts = arrays[f"{part}/targets"].tolist(), arrays[f"{part}/counts"].tolist()
-        groups = map(Group, targets, counts, arrays[f"{part}/values"])
+        groups = map(Group, targets, counts, arrays[f"{part}/values"], strict=True)
         return cls(dict(zip(arrays[f"{part}/keys"].tolist(), groups, strict=True)))
 
 

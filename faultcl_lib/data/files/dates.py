@@ -53,6 +53,6 @@ def date_in_cell(text: str) -> datetime | None:
             for order in day_first
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return readings.pop() if len(readings) == 1 else None

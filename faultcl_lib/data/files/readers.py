@@ -167,11 +167,11 @@ def uff(path: Path) -> Contents:
     import pyuff
 
     file, contents = pyuff.UFF(str(path)), Contents()
-    places = [i for i, kind in enumerate(file.get_set_types()) if kind == 58]
+    places = [i for i, kind in enumerate(file.get_dataset_types()) if kind == 58]
     if not places:
         raise FaultclError("it has no whole dataset 58, which is the kind that holds samples")
     for number, place in enumerate(places, start=1):
-        function = file.read_sets(place)
+        function = file.read_datasets(place)
         # Type 0 is "general", 1 a time response; abscissa 18 is frequency.
         if function["func_type"] > 1 or function["abscissa_spec_data_type"] == 18:
             contents.notes.append(f"its function {number} is no waveform, and was passed over")

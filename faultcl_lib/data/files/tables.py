@@ -70,7 +70,8 @@ def read_spreadsheet(path: Path) -> Contents:
         book = CalamineWorkbook.from_filelike(file)
     tables, contents = {}, Contents()
     for name in book.sheet_names:
-        rows = [list(map(_cell_text, row)) for row in book.get_sheet_by_name(name).to_python()]
+        values = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        rows = [list(map(_cell_text, row)) for row in values]
         lines = ["\t".join(cells) + "\t\n" for cells in rows]
         if sum(is_value(cell) for cells in rows[:400] for cell in cells) > 100:
             tables[name] = read_table("".join(lines))

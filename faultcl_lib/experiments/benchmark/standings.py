@@ -40,7 +40,7 @@ class Standings:
     @classmethod
     def of(
         cls, runs: Mapping[str, list[Run]], apart: Mapping[str, str], development: bool = False
-    ) -> "Standings":
+    ) -> Standings:
         """From each method's runs, as a results file holds them."""
         rows = [_measures(run) | {"method": name} for name, own in runs.items() for run in own]
         return cls(pd.DataFrame(rows), apart, development)

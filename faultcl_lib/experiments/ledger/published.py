@@ -62,7 +62,7 @@ def _data_name(dataset: str, checksum: str) -> str:
 
 def schedule(runs: pd.DataFrame) -> str:
     """The data, split, sizes and seeds behind some runs, in words."""
-    data = _any_of(map(_data_name, runs["dataset"], runs["data_checksum"]))
+    data = _any_of(map(_data_name, runs["dataset"], runs["data_checksum"], strict=True))
     split = f"{_any_of(runs['split'])} split" if runs["split"].nunique() < 3 else "splits as named"
     sizes = f"{_any_of(runs['windows_per_class'])} windows a class"
     trained = runs[runs["train_steps"] > 0]

@@ -90,7 +90,7 @@ class Ruling:
     claim: Claim
     basis: Basis | None = None
     findings: tuple[Finding, ...] = ()
-    others: tuple["Ruling", ...] = ()
+    others: tuple[Ruling, ...] = ()
 
     @property
     def kindest(self) -> Finding:
