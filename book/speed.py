@@ -96,7 +96,7 @@ if runs.present():
 # ## Against Avalanche
 #
 # [Avalanche](https://avalanche.continualai.org) is a general library for continual learning. It
-# runs in an environment of its own here, with its own release of PyTorch (see the `Makefile`).
+# runs in an environment of its own here (see the `Makefile`).
 #
 # ### The standard methods
 
@@ -114,17 +114,18 @@ part("standard")
 #   the seed does.
 # - **`lwf`.** Avalanche runs the old network in training mode, so its batch norms use the
 #   statistics of each new batch. We record the old answers once, as the paper does. Avalanche leads
-#   on the first three seeds. Over eight the lead is within their spread, and the change removes it.
+#   on the first three seeds, but not over eight.
 # - **`derpp`.** Avalanche's head has every output from the start. So it also stores logits for
 #   labels that have not come yet, and later pulls their outputs back to those untrained values. Our
-#   head grows, and we compare only the logits that existed. Changed so, Avalanche closes the gap.
+#   head grows, and we compare only the logits that existed. The change helps Avalanche, by less
+#   than the seeds' spread.
 # - **`er_ace`.** Avalanche's memory is balanced by class. Ours is the paper's reservoir, in which a
 #   label may by chance get very few of the 50 places. The difference is within the seeds' spread.
 #
 # Other choices were left alone. Avalanche's `derpp` has a balanced memory too, and draws from it
-# once a step where we draw twice. Its `icarl` runs the old network as its `lwf` does. And our
-# `gdumb` measures its batch norms' statistics again after training, since a small memory gives them
-# too few steps to settle.
+# once a step where we draw twice. Its `icarl` runs the old network as its `lwf` does. And while a
+# network has taken under 100 steps, we measure its batch norms' statistics again after each task.
+# Our times include that pass.
 
 # %%
 part("causes")
