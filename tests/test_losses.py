@@ -49,7 +49,7 @@ def next_loss(monkeypatch):
     def measure(learner, x, y):
         found = []
 
-        def one_look(network, batches, loss, *_, **__):
+        def one_look(network, batches, loss, *_):
             with torch.no_grad():
                 for parameter in network.parameters():
                     parameter += 0.3 * torch.randn_like(parameter)
@@ -98,7 +98,7 @@ def test_ewcs_one_spring_pulls_as_a_spring_for_each_task_would(monkeypatch):
         springs.append((fisher, flat))
         return fisher
 
-    def compare(network, batches, loss, *_, **__):
+    def compare(network, batches, loss, *_):
         ours = loss(np.arange(12))
         theirs = nn.functional.cross_entropy(network(torch.from_numpy(X[2])), torch.tensor(Y[2]))
         for fisher, anchors in springs:

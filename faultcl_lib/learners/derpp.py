@@ -10,12 +10,12 @@ Difference from the paper: windows enter the memory when their task ends, and no
 import math
 
 import numpy as np
+import torch
 from pydantic import Field
 from torch import Tensor
 
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.learners.base import Learner
-from faultcl_lib.learners.hardware import on_device
 from faultcl_lib.learners.kept import WindowBufferSettings
 from faultcl_lib.learners.losses import cross_entropy
 from faultcl_lib.learners.networks import apply, grow, inputs, load_weights, make_network, weights
@@ -27,7 +27,7 @@ from faultcl_lib.storage import Arrays
 
 def logit_error(logits: Tensor, stored: np.ndarray) -> Tensor:
     """The mean squared error from stored logits (n, some labels), NaNs left out."""
-    goal = on_device(stored, logits.device)
+    goal = torch.from_numpy(stored).to(logits.device)
     known = ~goal.isnan()
     return (logits[:, : goal.shape[1]][known] - goal[known]).square().mean()
 
@@ -67,7 +67,7 @@ class DERpp(Learner):
             )
 
         batches = Batches(len(windows), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def remember(self, windows: Windows) -> None:
         item_bytes = 4 * (windows.length + 1 + len(self.labels))  # samples, target and logits

@@ -58,7 +58,7 @@ class ErAce(Learner):
             )
 
         batches = Batches(len(windows), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

@@ -13,7 +13,6 @@ from torch.nn import functional as F
 
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.learners.base import Learner
-from faultcl_lib.learners.hardware import on_device
 from faultcl_lib.learners.losses import cross_entropy
 from faultcl_lib.learners.networks import apply, grow, inputs, load_weights, make_network, weights
 from faultcl_lib.learners.settings import TrainingSettings
@@ -65,7 +64,7 @@ class EWC(Learner):
 
     def _flat(self, by_name: Arrays) -> Tensor:
         parts = [_padded(by_name.get(n), p.numel()) for n, p in self.network.named_parameters()]
-        return on_device(np.concatenate(parts), self.network.head.weight.device)
+        return torch.from_numpy(np.concatenate(parts)).to(self.network.head.weight.device)
 
     def learn_task(self, windows: Windows) -> Log:
         s, targets = self.settings, self.targets(windows)
@@ -81,7 +80,7 @@ class EWC(Learner):
             return total
 
         batches = Batches(len(windows), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def remember(self, windows: Windows) -> None:
         sample = windows[self.rng.permutation(len(windows))[: self.settings.fisher_windows]]

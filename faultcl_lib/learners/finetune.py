@@ -28,7 +28,7 @@ class Finetune(Learner):
             return cross_entropy(logits, targets[batch])
 
         batches = Batches(len(windows), self.settings.batch_size, self.rng)
-        return train(self.network, batches, loss, self.settings, self.task, one_pass=True)
+        return train(self.network, batches, loss, self.settings, self.task)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

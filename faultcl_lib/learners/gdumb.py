@@ -52,7 +52,7 @@ class GDumb(Learner):
             return cross_entropy(logits, buffer.labels[batch])
 
         batches = Batches(len(buffer), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

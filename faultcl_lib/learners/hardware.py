@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-import numpy as np
 import torch
-from torch import Tensor
 
 from faultcl_lib.errors import FaultclError
 
@@ -40,14 +38,6 @@ def has_bfloat16(device: str) -> bool:
     from cpuinfo import get_cpu_info
 
     return not {"avx512_bf16", "amx_bf16"}.isdisjoint(get_cpu_info().get("flags", []))
-
-
-def on_device(values: np.ndarray | Tensor, device: str | torch.device) -> Tensor:
-    """The values as a tensor there. Python does not wait for a card to take them."""
-    tensor = torch.as_tensor(values)
-    if tensor.is_cpu and torch.device(device).type == "cuda":
-        return tensor.pin_memory().to(device, non_blocking=True)
-    return tensor.to(device)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ Difference from the paper: where an old label returns, its new windows are taugh
 import math
 
 import numpy as np
+import torch
 from scipy.special import expit
 from torch import Tensor
 from torch.nn import functional as F
@@ -17,7 +18,6 @@ from torch.nn import functional as F
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.errors import FaultclError
 from faultcl_lib.learners.base import Learner
-from faultcl_lib.learners.hardware import on_device
 from faultcl_lib.learners.kept import WindowBufferSettings
 from faultcl_lib.learners.mcil import herd, unit_length
 from faultcl_lib.learners.networks import apply, grow, inputs, load_weights, make_network, weights
@@ -54,11 +54,11 @@ class ICaRL(Learner):
 
         def loss(batch: np.ndarray) -> Tensor:
             logits = self.network(inputs(self.exemplars.batch(windows, batch), s, self.rng))
-            goal = on_device(wanted[batch], logits.device)
+            goal = torch.from_numpy(wanted[batch]).to(logits.device)
             return F.binary_cross_entropy_with_logits(logits, goal)
 
         batches = Batches(len(targets), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def embeddings(self, windows: Windows | np.ndarray) -> np.ndarray:
         """What the head sees, scaled to length 1: shape (n, d)."""

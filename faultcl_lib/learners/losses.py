@@ -1,15 +1,14 @@
 """Losses that several methods use. Targets may be NumPy arrays."""
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn import functional as F
-
-from faultcl_lib.learners.hardware import on_device
 
 
 def cross_entropy(logits: Tensor, targets: np.ndarray) -> Tensor:
     """The mean, over logits (n, labels) and targets (n,), of minus the target's log-probability."""
-    return F.cross_entropy(logits, on_device(targets, logits.device).long())
+    return F.cross_entropy(logits, torch.as_tensor(targets, device=logits.device).long())
 
 
 def distillation(logits: Tensor, old_logits: Tensor | np.ndarray, temperature: float = 2) -> Tensor:
@@ -18,7 +17,7 @@ def distillation(logits: Tensor, old_logits: Tensor | np.ndarray, temperature: f
     The mean Kullback-Leibler divergence from ``old_logits`` (n, old labels) to the first columns
     of ``logits``, both softened by the temperature. It is 0 while there are no old labels.
     """
-    old = on_device(old_logits, logits.device).detach().float()
+    old = torch.as_tensor(old_logits, device=logits.device).detach().float()
     before = F.softmax(old / temperature, dim=1)
     now = F.log_softmax(logits[:, : old.shape[1]].float() / temperature, dim=1)
     return F.kl_div(now, before, reduction="batchmean")

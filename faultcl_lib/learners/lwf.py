@@ -45,7 +45,7 @@ class LwF(Learner):
             return total
 
         batches = Batches(len(windows), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def score(self, windows: Windows) -> np.ndarray:
         return apply(self.network, windows, self.settings)

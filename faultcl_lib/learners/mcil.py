@@ -115,8 +115,7 @@ class MCIL(Learner):
             x = inputs(self.exemplars.batch(windows, batch), self.settings, self.rng)
             return cross_entropy(self.network(x), targets[batch])
 
-        batches = self.batches(new_targets)
-        return train(self.network, batches, loss, self.settings, self.task, one_pass=True)
+        return train(self.network, self.batches(new_targets), loss, self.settings, self.task)
 
     def remember(self, windows: Windows) -> None:
         keep_exemplars(self, windows)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from faultcl_lib.data.noise import Noise
 from faultcl_lib.data.windows import Windows, standardise
 from faultcl_lib.errors import FaultclError, require_memory
-from faultcl_lib.learners.hardware import find_device, on_device, on_threads
+from faultcl_lib.learners.hardware import find_device, on_threads
 from faultcl_lib.learners.outside import resolve
 from faultcl_lib.learners.settings import TrainingSettings
 from faultcl_lib.models.comparison import cnn_extractor, resnet_extractor
@@ -19,7 +19,6 @@ from faultcl_lib.models.sincnet import SHORTEST_WINDOW, sincnet
 from faultcl_lib.storage import Arrays
 
 _SAMPLES_AT_ONCE = 1 << 16  # so that a layer's output stays in the processor's cache
-_SAMPLES_AT_ONCE_ON_CUDA = 1 << 20  # a card is idle on less
 _MOST_IR_B = 10  # each doubles the channels
 
 
@@ -100,7 +99,7 @@ def inputs(
             raw[drawn == i] = Noise(snr_db).added_to(raw[drawn == i], keys)
     if settings.standardise:
         raw = standardise(raw)
-    return on_device(raw, find_device(settings.device))
+    return torch.from_numpy(raw).to(find_device(settings.device))
 
 
 def apply(
@@ -108,8 +107,7 @@ def apply(
 ) -> np.ndarray:
     """The output of a network, or of its first layers, for many windows and with no gradient."""
     length = windows.length if isinstance(windows, Windows) else windows.shape[1]
-    on_cpu = find_device(settings.device) == "cpu"
-    size = max(1, (_SAMPLES_AT_ONCE if on_cpu else _SAMPLES_AT_ONCE_ON_CUDA) // length)
+    size = max(1, _SAMPLES_AT_ONCE // length)
     parts: list[np.ndarray] = []
     with on_threads(settings.threads), torch.no_grad():
         for i in range(0, len(windows), size):

@@ -7,11 +7,11 @@ Unlike the original, it trains on the new task's features as they are, not quant
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.learners.base import Learner
-from faultcl_lib.learners.hardware import on_device
 from faultcl_lib.learners.kept import CodeSettings
 from faultcl_lib.learners.losses import cross_entropy
 from faultcl_lib.learners.networks import (
@@ -64,17 +64,17 @@ class Remind(Learner):
             return cross_entropy(network(inputs(windows[batch], s, self.rng)), targets[batch])
 
         if self.task == 0:
-            return train(network, batches, first_loss, s, self.task, one_pass=True)
+            return train(network, batches, first_loss, s, self.task)
         frozen = self.features(windows)
 
         def later_loss(batch: np.ndarray) -> Tensor:
             if s.augment_snr_db:  # fresh noise in each epoch needs a fresh pass
                 maps = network.extractor.eval()(inputs(windows[batch], s, self.rng)).detach()
             else:
-                maps = on_device(frozen[batch], network.head.weight.device)
+                maps = torch.from_numpy(frozen[batch]).to(network.head.weight.device)
             return loss_with_replay(self, maps, targets[batch])
 
-        log = train(network, batches, later_loss, s, self.task, one_pass=True)
+        log = train(network, batches, later_loss, s, self.task)
         store(self, frozen, targets)
         return log
 

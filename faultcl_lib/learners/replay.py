@@ -50,7 +50,7 @@ class Replay(Learner):
             logits = self.network(inputs(samples, self.settings, self.rng))
             return cross_entropy(logits, targets[batch])
 
-        return train(self.network, batches, loss, self.settings, self.task, one_pass=True)
+        return train(self.network, batches, loss, self.settings, self.task)
 
     def remember(self, windows: Windows) -> None:
         keep_exemplars(self, windows)

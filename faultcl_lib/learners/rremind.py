@@ -13,7 +13,6 @@ from torch import Tensor
 
 from faultcl_lib.data.windows import Windows
 from faultcl_lib.learners.base import Learner
-from faultcl_lib.learners.hardware import on_device
 from faultcl_lib.learners.kept import CodeSettings
 from faultcl_lib.learners.losses import cross_entropy
 from faultcl_lib.learners.mcil import centroid_distances
@@ -57,8 +56,7 @@ def loss_with_replay(learner: Any, maps: Tensor, targets: np.ndarray) -> Tensor:
     count = round(learner.settings.replay_ratio * len(maps))
     if len(learner.codes) and count:
         old_maps, old_targets = learner.codes.sample(count, learner.rng)
-        old_pooled = network.pool(on_device(old_maps, maps.device).to(maps.dtype))
-        pooled = torch.cat([pooled, old_pooled])
+        pooled = torch.cat([pooled, network.pool(torch.from_numpy(old_maps).to(maps))])
         targets = np.concatenate([targets, old_targets])
     return cross_entropy(network.head(network.neck(pooled)), targets)
 
@@ -103,7 +101,7 @@ class RRemind(Learner):
         grow(self.network, self.labels, windows, s)
         anchored = s.anchor > 0 and self.task > 0
         if anchored:
-            before = apply(extractor, windows, s)
+            before = torch.from_numpy(apply(extractor, windows, s))
 
         def loss(batch: np.ndarray) -> Tensor:
             if anchored:
@@ -111,11 +109,11 @@ class RRemind(Learner):
             maps = extractor(inputs(windows[batch], s, self.rng))
             total = loss_with_replay(self, maps, targets[batch])
             if anchored:
-                total = total + s.anchor * drift(maps, on_device(before[batch], maps.device))
+                total = total + s.anchor * drift(maps, before[batch].to(maps.device))
             return total
 
         batches = Batches(len(windows), s.batch_size, self.rng)
-        return train(self.network, batches, loss, s, self.task, one_pass=True)
+        return train(self.network, batches, loss, s, self.task)
 
     def remember(self, windows: Windows) -> None:
         store(self, self.features(windows), self.targets(windows))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +11,7 @@ from torch import Tensor, nn
 from torch.optim import lr_scheduler
 
 from faultcl_lib.errors import FaultclError
-from faultcl_lib.learners.cuda_graphs import graphed
-from faultcl_lib.learners.settings import NETWORKS, TrainingSettings
+from faultcl_lib.learners.settings import TrainingSettings
 
 _STEPS_TO_SETTLE = 100  # a batch norm's running statistics keep 0.9 ** steps of their start
 
@@ -54,8 +52,9 @@ def _scheduler(
     rate = settings.learning_rate
     if task == 0 and settings.first_learning_rate:
         rate = settings.first_learning_rate
+    fused = True if settings.device == "cpu" else None  # on CUDA, PyTorch chooses
     adam = torch.optim.Adam(
-        network.parameters(), rate, weight_decay=settings.weight_decay, fused=True
+        network.parameters(), rate, weight_decay=settings.weight_decay, fused=fused
     )
     if settings.schedule == "onecycle":
         return lr_scheduler.OneCycleLR(adam, rate, total_steps=max(steps, 4))
@@ -85,40 +84,16 @@ def _measure_anew(norms: list[Any], batches: Batches, loss: Callable[[np.ndarray
         norm.num_batches_tracked.fill_(seen)
 
 
-def _epoch(
-    batches: Batches,
-    loss: Callable[[np.ndarray], Tensor],
-    scheduler: lr_scheduler.LRScheduler,
-    settings: TrainingSettings,
-) -> float:
-    """Take a step for each batch. Returns the mean loss."""
-    device, mixed = torch.device(settings.device), settings.precision == "bfloat16"
-    total = torch.zeros((), device=device)
-    for batch in batches:
-        with torch.autocast(device.type, torch.bfloat16, enabled=mixed, cache_enabled=False):
-            value = loss(batch)
-        scheduler.optimizer.zero_grad()
-        value.backward()
-        scheduler.optimizer.step()
-        scheduler.step()
-        total += value.detach()
-    if not total.isfinite():
-        raise FaultclError("Training diverged. Lower learning_rate, or set standardise.")
-    return total.item() / len(batches)
-
-
 def train(
     network: nn.Module,
     batches: Batches,
     loss: Callable[[np.ndarray], Tensor],
     settings: TrainingSettings,
     task: int,
-    one_pass: bool = False,
 ) -> Log:
     """Lower ``loss(batch)`` with Adam, on the schedule that the settings give this task.
 
     While a network has taken only a few steps in all, one more pass settles its batch norms.
-    ``one_pass`` says that the loss calls the network at most once, which is faster on CUDA.
     """
     settings = settings.for_this_machine()
     epochs = settings.epochs
@@ -126,11 +101,22 @@ def train(
         epochs = settings.later_epochs
     steps = epochs * len(batches)
     scheduler = _scheduler(network, settings, task, steps)
-    seen_before = _batches_seen(network)
-    as_graphs = one_pass and settings.device != "cpu" and settings.network in NETWORKS
+    device, mixed = torch.device(settings.device), settings.precision == "bfloat16"
+    losses, seen_before = [], _batches_seen(network)
     network.train()
-    with graphed(network.extractor) if as_graphs else nullcontext():
-        losses = [_epoch(batches, loss, scheduler, settings) for _ in range(epochs)]
+    for _ in range(epochs):
+        total = torch.zeros((), device=device)
+        for batch in batches:
+            with torch.autocast(device.type, torch.bfloat16, enabled=mixed):
+                value = loss(batch)
+            scheduler.optimizer.zero_grad()
+            value.backward()
+            scheduler.optimizer.step()
+            scheduler.step()
+            total += value.detach()
+        if not total.isfinite():
+            raise FaultclError("Training diverged. Lower learning_rate, or set standardise.")
+        losses.append(total.item() / len(batches))
     seen = _batches_seen(network)  # a frozen norm has seen no more than before
     if young := [norm for norm in seen if seen_before[norm] < seen[norm] < _STEPS_TO_SETTLE]:
         _measure_anew(young, batches, loss)
