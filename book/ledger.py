@@ -35,7 +35,7 @@ def answer(question, claim, chapter):
 
 answer("Can MCIL remember a fault from one stored window?", claims.ONE_EXEMPLAR, "05_mcil")
 answer("Is it then far ahead of plain retraining?", claims.ONE_EXEMPLAR_LEAD, "05_mcil")
-answer("Does MCIL stay accurate in heavy noise?", claims.NOISE, "06_noise")
+answer("Does our reconstruction of MCIL stay accurate in heavy noise?", claims.NOISE, "06_noise")
 answer("Does R-REMIND gain from its replay buffer?", claims.BUFFER_HELPS, "03_rremind")
 answer("Does its network beat a plain one?", claims.NETWORK_HELPS, "02_inception")
 

@@ -408,8 +408,9 @@ say(in_words(ruling))
 # without its unit, its reference and its preprocessing.
 #
 # How much does each choice matter? The next runs start from one reading (standardised windows, with noise
-# scaled to each) and change one thing at a time. They use a shorter schedule, so compare them only with
-# one another. The paper's [random split](../book/glossary.md#random-split) lets test windows overlap
+# scaled to each) and change one thing at a time. They use a shorter schedule and another load, so compare
+# them only with one another: keeping the loudness helps far more here than above.
+# The paper's [random split](../book/glossary.md#random-split) lets test windows overlap
 # training windows, and a [blocked split](../book/glossary.md#blocked-split) does not.
 
 # %% tags=["figure"]

@@ -140,7 +140,7 @@ def show_readings(ruling: Ruling) -> None:
         return
     runs = pd.concat([finding.runs for finding in ruling.findings])
     untried = f" {len(ruling.untried)} more readings are not run yet." if ruling.untried else ""
-    caption = f"{ruling.claim.text}: the mean ({ruling.claim.unit}) under each reading."
+    caption = f'Means ({ruling.claim.unit}) under each reading of the claim "{ruling.claim.text}".'
     rows: dict[str, dict[str, float]] = defaultdict(dict)
     for finding in sorted(ruling.findings, key=lambda finding: -finding.mean):
         rows[", ".join(finding.reading.settings_words)][finding.reading.measure] = finding.mean
