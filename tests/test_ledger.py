@@ -8,7 +8,7 @@ from faultcl_lib.experiments.ledger.evidence import comparable
 from faultcl_lib.experiments.ledger.rule import Side, side
 from faultcl_lib.experiments.ledger.verdicts import Claim, judge
 from faultcl_lib.experiments.settings import make_settings
-from faultcl_lib.publish.ledger import in_words
+from faultcl_lib.publish.ledger import in_words, show_readings
 from faultcl_lib.publish.ledger_rows import badge, row
 
 HIGH, LOW = [96, 97, 98], [80, 81, 82]
@@ -181,3 +181,22 @@ def test_a_run_that_two_sweeps_share_counts_once():
 
 def test_no_interval_of_an_accuracy_passes_100():
     assert judge(claims.ONE_EXEMPLAR, runs([97, 100, 100])).kindest.interval[1] == 100
+
+
+def test_a_figure_says_when_it_is_the_kindest_of_several():
+    alone = judge(claims.ONE_EXEMPLAR, runs(HIGH))
+    both = judge(claims.ONE_EXEMPLAR, runs(HIGH) + runs([97, 98, 99], normalise_ncc=True))
+    assert "kindest" not in in_words(alone)
+    assert "kindest of 2 readings, and the harshest gives 97.0" in in_words(both)
+
+
+def test_the_grid_of_readings_starts_with_the_highest(monkeypatch):
+    shown = []
+    monkeypatch.setattr("faultcl_lib.publish.ledger.table", lambda grid, _: shown.append(grid))
+    losses = {5: 60, 7: 50, 14: 30}
+    ours = runs(LOW, exemplars=5, noisy=losses)
+    kinder = runs(HIGH, exemplars=5, noisy=losses, standardise=False)
+    show_readings(judge(claims.NOISE, [run | {"data": "real"} for run in ours + kinder]))
+    assert list(shown[0].columns) == ["14 dB", "7 dB", "5 dB"]
+    assert shown[0].to_numpy().tolist() == [[67, 47, 37], [51, 31, 21]]
+    assert shown[0].index[0].startswith("not standardised")

@@ -96,7 +96,7 @@ def span(finding: Finding) -> str:
 def _measured(ruling: Ruling) -> str:
     kindest, means = ruling.kindest, [finding.mean for finding in ruling.findings]
     words = f"We measure {amount(kindest, 1)} ({ruling.basis}, {seeds(kindest)})."
-    if max(means) - min(means) >= 5:  # the reading matters
+    if max(means) - min(means) >= 0.1:  # a table of one reading would show another figure
         words += f" That is the kindest of {len(means)} readings, and the harshest gives "
         words += f"{min(means):.1f}."
     for other in ruling.others:
