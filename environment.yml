@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.14
-  - pytorch-cpu>=2.14
+  - pytorch-cpu
   - numpy
   - scipy
   - scikit-learn
@@ -19,5 +19,6 @@ dependencies:
   - libarchive  # bsdtar, for the datasets that come as .rar or .7z
   - pip
   - pip:
-      # faultcl itself, and its other dependencies as pyproject.toml lists them
+      # faultcl itself, and its other dependencies as pyproject.toml lists them.
+      # pip also replaces any of the above that is older than it asks for.
       - --editable .
