@@ -117,7 +117,8 @@ show_rows(rremind)
 #
 # A claim holds if it holds under any reading. It does not hold only if every reading has been run
 # and fails. That favours the papers, as does leaving the intervals uncorrected for the number of
-# readings; nor are they corrected for the number of rows.
+# readings; nor are they corrected for the number of rows. "No difference that matters" speaks only of
+# the readings that were run, which each row counts.
 #
 # | Left unsaid | Readings |
 # |---|---|
