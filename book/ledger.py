@@ -93,10 +93,13 @@ show_rows(motors)
 #
 # The paper trains on [Paderborn](glossary.md#paderborn) for 300 epochs; its three tasks differ
 # mildly, in load. CWRU's three loads are a change of that kind. [HIT-SM](glossary.md#hit-sm)'s speeds
-# differ twofold, which leaves far more to forget. "It" is the full model, and most rows compare it
-# with a copy in which one part is changed. IR-A and IR-B are its two kinds of [Inception
-# module](glossary.md#inception-module), and a CNN is a plain convolutional network. Forgetting is
-# measured as [backward transfer](glossary.md#backward-transfer), so a higher figure is better.
+# differ twofold, which leaves far more to forget. A row gives both, since they can point different
+# ways. On CWRU every variant scores near 100%, so no lead there can be large.
+#
+# "It" is the full model, and most rows compare it with a copy in which one part is changed. IR-A and
+# IR-B are its two kinds of [Inception module](glossary.md#inception-module), and a CNN is a plain
+# convolutional network. Forgetting is measured as [backward transfer](glossary.md#backward-transfer),
+# so a higher figure is better.
 
 # %%
 show_rows(rremind)
@@ -106,9 +109,9 @@ show_rows(rremind)
 #
 # The rulings are computed from the [published runs](glossary.md#published-run), so they are the same
 # in every build. Each row takes the runs that come nearest to the paper: first those on its
-# schedule, then those on the nearest data. A run is judged by the settings and the checksum of the
-# samples that it recorded, whatever its sweep is called. The same bearings at another load are other
-# data.
+# schedule, then those on the nearest data. If these give no verdict, the best runs on each other
+# dataset stand beside them. A run is judged by the settings and the checksum of the samples that it
+# recorded, whatever its sweep is called. The same bearings at another load are other data.
 #
 # We take one value a seed: the figure itself, or the difference between two runs with that seed. The
 # interval is Student's, and needs three seeds; that of an accuracy is cut off at 100. The bound is the

@@ -190,6 +190,18 @@ def test_a_figure_says_when_it_is_the_kindest_of_several():
     assert "kindest of 2 readings, and the harshest gives 97.0" in in_words(both)
 
 
+def test_short_of_a_verdict_each_dataset_is_heard_once_and_in_plain_sight():
+    at_no_load = runs(LOW, load_hp=[0], epochs=6) + runs([70, 71, 72], load_hp=[0], epochs=3)
+    ruling = judge(claims.ONE_EXEMPLAR, runs(HIGH, epochs=9) + runs(LOW, epochs=2) + at_no_load)
+    assert [str(other.basis) for other in ruling.second_opinions] == ["CWRU at 0 hp, 6 epochs"]
+    assert "81.0% (CWRU at 0 hp, 6 epochs, 3 seeds), which **disagrees" in in_words(ruling)
+    visible, folded = row(ruling).split("<details")
+    assert "0 hp, 6 epochs" in visible
+    assert "0 hp, 6 epochs" not in folded
+    assert "0 hp, 3 epochs" in folded
+    assert judge(claims.ONE_EXEMPLAR, runs(HIGH) + at_no_load).second_opinions == []
+
+
 def test_the_grid_of_readings_starts_with_the_highest(monkeypatch):
     shown = []
     monkeypatch.setattr("faultcl_lib.publish.ledger.table", lambda grid, _: shown.append(grid))

@@ -93,9 +93,13 @@ def span(finding: Finding) -> str:
     return f"{low:.2f} to {high:.2f}"
 
 
+def _figure(ruling: Ruling) -> str:
+    return f"{amount(ruling.kindest, 1)} ({ruling.basis}, {seeds(ruling.kindest)})"
+
+
 def _measured(ruling: Ruling) -> str:
     kindest, means = ruling.kindest, [finding.mean for finding in ruling.findings]
-    words = f"We measure {amount(kindest, 1)} ({ruling.basis}, {seeds(kindest)})."
+    words = f"We measure {_figure(ruling)}."
     if max(means) - min(means) >= 0.1:  # a table of one reading would show another figure
         words += f" That is the kindest of {len(means)} readings, and the harshest gives "
         words += f"{min(means):.1f}."
@@ -106,13 +110,21 @@ def _measured(ruling: Ruling) -> str:
     return words
 
 
+def _suggestion(ruling: Ruling) -> str:
+    """What runs that give no verdict do, such as ``is **unclear on other data**``."""
+    verb = "" if ruling.side in (Side.ABOVE, Side.BELOW) else "is "
+    return f"{verb}**{ruling.words}**"
+
+
 def _conclusion(ruling: Ruling) -> str:
     if ruling.awaits_readings:
         return "That falls short, but is **inconclusive** until every reading has been run."
     if ruling.is_verdict:
         return _VERDICTS[ruling.side]
-    verb = "" if ruling.side in (Side.ABOVE, Side.BELOW) else "is "
-    return f"This {verb}**{ruling.words}**, which is no verdict."
+    words = f"This {_suggestion(ruling)}, which is no verdict."
+    for other in ruling.second_opinions:
+        words += f" We also measure {_figure(other)}, which {_suggestion(other)}."
+    return words
 
 
 def in_words(ruling: Ruling) -> str:

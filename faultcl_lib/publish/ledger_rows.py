@@ -37,6 +37,10 @@ def _measured(ruling: Ruling) -> str:
     return f"<b>{amount(kindest)}</b> ({span(kindest)}). {runs}."
 
 
+def _also(other: Ruling) -> str:
+    return f"Also {_measured(other)} {other.words.capitalize()}."
+
+
 def _untried(ruling: Ruling) -> str:
     """The readings without runs. Of each, only the choices that no reading with runs has made."""
     made = {part for each in ruling.findings for part in each.reading.choices}
@@ -56,7 +60,7 @@ def _details(ruling: Ruling) -> str:
         parts.append(f"Not run yet: {escape(_untried(ruling))}.")
     sweeps = sorted({sweep for finding in ruling.findings for sweep in finding.runs["sweep"]})
     parts.append(escape(f"Runs: {schedule(kindest.runs)}. Sweep: {', '.join(sweeps)}."))
-    parts += [f"Also {_measured(other)} {other.words.capitalize()}." for other in ruling.others]
+    parts += [_also(other) for other in ruling.others if other not in ruling.second_opinions]
     title = f"Readings: {len(ruling.findings)} of {len(ruling.claim.readings())} run"
     body = "".join(f'<div style="margin:0.4em 0">{part}</div>' for part in parts)
     return f'<details style="{_SMALL}"><summary>{title}</summary>{body}</details>'
@@ -70,7 +74,7 @@ def row(ruling: Ruling) -> str:
         f"Paper: {escape(claim.stated)}. Bound: {claim.bound:g}.",
     ]
     if ruling.basis:
-        lines += [f"Ours: {_measured(ruling)}"]
+        lines += [f"Ours: {_measured(ruling)}", *map(_also, ruling.second_opinions)]
         if ruling.awaits_readings:
             lines += ["It falls short so far, but not every reading has been run."]
         lines += [_details(ruling)]

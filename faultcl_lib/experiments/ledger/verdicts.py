@@ -108,6 +108,17 @@ class Ruling:
         return self.basis is not None and self.basis.is_the_papers
 
     @property
+    def second_opinions(self) -> list[Ruling]:
+        """Short of a verdict, the best ruling on each other dataset: it may point another way."""
+        if self.basis is None or self.is_verdict:
+            return []
+        best: dict[str, Ruling] = {self.basis.data.name: self}
+        for other in self.others:
+            if other.basis:
+                best.setdefault(other.basis.data.name, other)
+        return list(best.values())[1:]
+
+    @property
     def awaits_readings(self) -> bool:
         """Whether the claim fails so far, but an untried reading could save it."""
         return self.is_verdict and self.kindest.side is Side.BELOW and bool(self.untried)
