@@ -5,6 +5,7 @@ import pytest
 
 from faultcl_lib.experiments.ledger import claims, papers
 from faultcl_lib.experiments.ledger.evidence import comparable
+from faultcl_lib.experiments.ledger.published import mean_and_spread
 from faultcl_lib.experiments.ledger.rule import Side, side
 from faultcl_lib.experiments.ledger.verdicts import Claim, judge
 from faultcl_lib.experiments.settings import make_settings
@@ -181,6 +182,12 @@ def test_a_run_that_two_sweeps_share_counts_once():
 
 def test_no_interval_of_an_accuracy_passes_100():
     assert judge(claims.ONE_EXEMPLAR, runs([97, 100, 100])).kindest.interval[1] == 100
+
+
+def test_a_mean_that_rounds_to_zero_has_no_minus_sign():
+    assert mean_and_spread(pd.Series([-0.04, -0.04])) == "0.0"
+    behind = runs([96.99] * 3) + runs([97] * 3, **HEAD)
+    assert "+0.0 points" in in_words(judge(claims.CENTROIDS_HELP, behind))
 
 
 def test_a_figure_says_when_it_is_the_kindest_of_several():

@@ -104,7 +104,7 @@ class Table:
             line = self._start(number) | {"less row": str(baseline), "seeds": str(len(values))}
             line |= {"difference": "-", "95% interval": "-", "reading": "too few seeds"}
             if len(values) > 0:
-                line["difference"] = f"{values.mean():+.{digits}f}"
+                line["difference"] = f"{values.mean():+z.{digits}f}"
             if len(values) > 1:
                 low, high = interval(values)
                 line["95% interval"] = f"[{low:.{digits}f}, {high:.{digits}f}]"

@@ -78,7 +78,7 @@ def amount(finding: Finding, digits: int = 2) -> str:
     """A finding's mean with its unit, such as ``96.65%`` or ``+7.38 points``."""
     if finding.claim.unit == "%":
         return f"{finding.mean:.{digits}f}%"
-    return f"{finding.mean:+.{digits}f} {finding.claim.unit}"
+    return f"{finding.mean:+z.{digits}f} {finding.claim.unit}"
 
 
 def seeds(finding: Finding) -> str:

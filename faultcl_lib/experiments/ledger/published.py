@@ -38,7 +38,7 @@ def published(sweep: str, **where: Any) -> pd.DataFrame:
 def mean_and_spread(values: pd.Series, digits: int = 1) -> str:
     """Such as ``98.1 ± 0.7``: the mean and, if the values differ, the standard deviation."""
     spread = f"\u00a0±\u00a0{values.std():.{digits}f}" if values.nunique() > 1 else ""
-    return f"{values.mean():.{digits}f}{spread}"
+    return f"{values.mean():z.{digits}f}{spread}"
 
 
 def summarised(
