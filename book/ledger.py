@@ -94,7 +94,7 @@ show_rows(motors)
 # The paper trains on [Paderborn](glossary.md#paderborn) for 300 epochs; its three tasks differ
 # mildly, in load. CWRU's three loads are a change of that kind. [HIT-SM](glossary.md#hit-sm)'s speeds
 # differ twofold, which leaves far more to forget. A row gives both, since they can point different
-# ways. On CWRU every variant scores near 100%, so no lead there can be large.
+# ways; its badge is for the first. On CWRU every variant scores near 100%, so no lead there can be large.
 #
 # "It" is the full model, and most rows compare it with a copy in which one part is changed. IR-A and
 # IR-B are its two kinds of [Inception module](glossary.md#inception-module), and a CNN is a plain

@@ -45,6 +45,7 @@ from faultcl_lib.plots.results import accuracy_matrices, lines
 from faultcl_lib.publish.chapter import Chapter
 from faultcl_lib.publish.display import explore, say, show, table
 from faultcl_lib.publish.exercises import check, expect
+from faultcl_lib.publish.results import Published
 
 book = Chapter(
     "hit_sm",
@@ -630,10 +631,32 @@ say(
 # %% [markdown]
 # Do not hold the paper's row against ours. Its tasks, on the
 # [Paderborn](../book/glossary.md#paderborn) bearings, differ only in load, which leaves far less to
-# forget than a doubling of the speed. And one seed settles nothing:
-# [R-REMIND's tables](../book/rremind_tables.ipynb) repeats the comparison over several.
+# forget than a doubling of the speed. And one seed settles nothing. Here are [published
+# runs](../book/glossary.md#published-run) of five seeds, on a change of each kind: HIT-SM's
+# speeds, and the loads of the [CWRU](../book/glossary.md#cwru) bearings.
+
+# %% tags=["figure"]
+changes = {"table6": "Three speeds", "table6_loads_buffer": "Three loads"}
+buffers = {"R-REMIND": "R-REMIND", "7: no buffer": "no buffer"}
+pairs = Published(*changes)
+pairs.runs["change"] = pairs.runs["sweep"].map(changes)
+pairs.runs["buffer"] = pairs.runs["name"].map(
+    buffers
+)  # the other variants drop out
+pairs.table(
+    ["change", "buffer"],
+    {"mean_accuracy": "Flat mean", "bwt": "BWT"},
+    "The Inception-ResNet with its buffer and without.",
+)
+
+# %% [markdown]
+# Over the loads there is almost nothing for a buffer to do: even the network that has none stays near
+# 100%. Over the speeds there is plenty, and on this short schedule the buffer does not do it. The
+# lesson reaches beyond this paper. **A high score says little about a remedy for forgetting until you
+# have seen the score without it.** [R-REMIND's tables](../book/rremind_tables.ipynb) takes out the
+# other parts in the same way.
 #
-# There is a reason, though, to expect little of this buffer when the change is large, and you can
+# There is a reason to expect little of this buffer when the change is large, and you can
 # see it in the formula of step 4. The extractor $f$ does not appear in the sum over old maps. Training
 # moves a weight according to its *gradient*, the slope of the loss with respect to it. Let us ask
 # which weights get a gradient from each kind of example.
