@@ -631,8 +631,8 @@ say(f"*Is one exemplar enough?* {in_words(judge(claims.ONE_EXEMPLAR))}")
 say(f"*How far is it ahead of FT+R?* {in_words(judge(claims.ONE_EXEMPLAR_LEAD))}")
 
 # %% [markdown]
-# Compare the first two rows for the worth of the centroids, and the last two for that of herding.
-# [MCIL's tables and figures](../book/mcil_tables.ipynb) has the rest of its experiments, and
+# In the table, compare the first two rows for the worth of the centroids, and the last two for that of
+# herding. [MCIL's tables and figures](../book/mcil_tables.ipynb) has the rest of its experiments, and
 # [chapter 6](06_noise.ipynb) its claim about noise.
 #
 # ## Differences from the paper
