@@ -640,9 +640,8 @@ changes = {"table6": "Three speeds", "table6_loads_buffer": "Three loads"}
 buffers = {"R-REMIND": "R-REMIND", "7: no buffer": "no buffer"}
 pairs = Published(*changes)
 pairs.runs["change"] = pairs.runs["sweep"].map(changes)
-pairs.runs["buffer"] = pairs.runs["name"].map(
-    buffers
-)  # the other variants drop out
+# The other variants get no name here, and drop out of the table.
+pairs.runs["buffer"] = pairs.runs["name"].map(buffers)
 pairs.table(
     ["change", "buffer"],
     {"mean_accuracy": "Flat mean", "bwt": "BWT"},
