@@ -407,7 +407,18 @@ say(in_words(ruling))
 # from there, though every cell is "MCIL at an SNR of 5". That spread is the lesson: a number under noise means little
 # without its unit, its reference and its preprocessing.
 #
-# How much does each choice matter? The next runs start from one reading (standardised windows, with noise
+# The paper also ranks the methods. At ratios of 5 and 10 it puts MCIL first: ahead of its own head, and
+# even of a network that keeps all the data, which we call [joint training](../book/glossary.md#joint-training).
+# Each figure below is MCIL's lead, so a negative one means that it is behind.
+
+# %% tags=["prose"]
+for claim in claims.NOISE_LEADS:
+    say(f"*{claim.text}.* {in_words(judge(claim))}")
+
+# %% [markdown]
+# A lead says nothing of the level: one classifier can beat another while both are too poor to use.
+#
+# Back to MCIL's own score. How much does each choice matter? The next runs start from one reading (standardised windows, with noise
 # scaled to each) and change one thing at a time. They use a shorter schedule and another load, so compare
 # them only with one another: keeping the loudness helps far more here than above.
 # The paper's [random split](../book/glossary.md#random-split) lets test windows overlap

@@ -86,6 +86,7 @@ ONE_EXEMPLAR = _cwru("One exemplar is enough", "above 93", ONE, bound=93)
 ONE_EXEMPLAR_LEAD = _cwru("With one, it is far ahead of FT+R", "at least 6.27", ONE, FT_R, 6.27)
 CENTROIDS_HELP = _cwru("With one, centroids beat the head", "yes", ONE, FT_H)
 NOISE = _cwru("It stays accurate at SNR 5", "above 94", bound=94, snr=5)
+NOISE_LEADS = _leads_under_noise(papers.MCIL_CWRU)
 MCIL_CWRU = [
     ONE_EXEMPLAR,
     ONE_EXEMPLAR_LEAD,
@@ -106,7 +107,7 @@ MCIL_CWRU = [
     _cwru("All data at once gives a perfect score", "100.00", FULL | {"phases": 1}, bound=99.5),
     *_table_4(papers.MCIL_CWRU),
     NOISE,
-    *_leads_under_noise(papers.MCIL_CWRU),
+    *NOISE_LEADS,
 ]
 
 _motors = partial(Claim, papers.MCIL_MOTORS)
