@@ -132,11 +132,14 @@ GRID = {
 for paper in (MCIL_CWRU, MCIL_MOTORS):
     whole = Best(paper, GRID)
     if whole.present():
-        scores = whole.runs.pivot_table("mean_accuracy", "learning_rate", "batch_size")
+        cells = ["learning_rate", "batch_size"]
+        by_seed = whole.runs.pivot_table("mean_accuracy", "seed", cells).dropna()
+        scores = by_seed.mean().unstack()
         rate = scores[30].idxmax()
         say(
-            f"**{whole.basis}**: from a batch of 30, the descent takes a rate of {rate:g} and "
-            f"then a batch of {scores.loc[rate].idxmax()}. The paper takes 0.001 and 30."
+            f"**{whole.basis}**, over the {len(by_seed)} seeds that every cell has: from a batch "
+            f"of 30, the descent takes a rate of {rate:g} and then a batch of "
+            f"{scores.loc[rate].idxmax()}. The paper takes 0.001 and 30."
         )
     show_best_rows(
         paper,
