@@ -136,10 +136,11 @@ for paper in (MCIL_CWRU, MCIL_MOTORS):
         by_seed = whole.runs.pivot_table("mean_accuracy", "seed", cells).dropna()
         scores = by_seed.mean().unstack()
         rate = scores[30].idxmax()
+        each = ", ".join(f"{score:.2f}% with {size}" for size, score in scores.loc[rate].items())
         say(
             f"**{whole.basis}**, over the {len(by_seed)} seeds that every cell has: from a batch "
             f"of 30, the descent takes a rate of {rate:g} and then a batch of "
-            f"{scores.loc[rate].idxmax()}. The paper takes 0.001 and 30."
+            f"{scores.loc[rate].idxmax()} ({each}). The paper takes 0.001 and 30."
         )
     show_best_rows(
         paper,
