@@ -100,6 +100,8 @@ TEXTS = {  # the text, the channel that holds X, the rate
     "a sentence": ("# we log time, x and y\n" + TXY.replace(",", " "), "2", 12000),
     "tuples": (lines("({x}, {y})"), "1", None),
     "a list": (str(X.tolist()), "1", None),
+    "a word for the first time": ("time,acc\nstart,0.123\n" + TX, "acc", 12000),
+    "a word for the first sample": ("time,acc\n0,ERR\n" + TX, "acc", 12000),
     "a false start": ("1,2.5\nreset\n" + XY, "1", None),
     "metadata like a manifest": (
         "File,Date,Time\na.csv,2026-11-03,9:00\nacc,y\n" + XY,
@@ -157,12 +159,19 @@ def test_text_as_people_save_it(name, encoding, newline, tmp_path, monkeypatch):
         ("footer", "last 2 lines were left out: 'Mean,0.01'"),
         ("header again", "header comes again at line 203"),
         ("a false start", "numbers above line 3"),
+        ("a word for the first time", "numbers above line 3"),
+        ("a word for the first sample", "numbers above line 3"),
         ("a name too many", "columns are numbered"),
     ],
 )
 def test_what_is_left_out_is_said(name, note, tmp_path):
     text, channel, _ = TEXTS[name]
     assert note in " ".join(read(saved(tmp_path, text), channel).notes)
+
+
+@pytest.mark.parametrize("above", ["time,acc", "Interval,0.001", "Channel,1", "0,1\n", "9:00:00,acc"])
+def test_a_header_or_a_setting_is_not_reported_as_lost_samples(above, tmp_path):
+    assert not read(saved(tmp_path, f"{above}\n" + lines("{i}e-3,{x}"))).notes
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])

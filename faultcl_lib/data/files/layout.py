@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from faultcl_lib.data.files.clocks import rises
+from faultcl_lib.data.files.rates import rates_in
 from faultcl_lib.data.files.text import CLOCK, NUMBER, is_value, split_line
 from faultcl_lib.errors import FaultclError
 
@@ -112,6 +113,23 @@ def find_start(rows: list[list[str]], layout: Layout) -> int:
     if filled[first + 1 :] and _numbers_the_columns(rows[filled[first]], rows[filled[first + 1]]):
         first += 1
     return filled[first]
+
+
+def _may_be_spoilt(cells: list[str], layout: Layout) -> bool:
+    """Whether a row could be one of samples with a word in it, as ``start,0.12`` or ``0,ERR``."""
+    if len(cells) != layout.width or layout.is_sample(cells) or rates_in(" ".join(cells)):
+        return False
+    numbers = [j for j in layout.dense if NUMBER.fullmatch(cells[j])]
+    return any(j in layout.rising or not cells[j].isdigit() for j in numbers)
+
+
+def doubts_about_start(above: list[list[str]], layout: Layout) -> list[str]:
+    """A note if the rows above the first line of samples could hold samples too."""
+    filled = [cells for cells in above if any(cells)]
+    false_start = any(layout.is_sample(cells) and layout.is_whole(cells) for cells in filled[:-1])
+    if false_start or (filled and _may_be_spoilt(filled[-1], layout)):
+        return [f"the numbers above line {len(above) + 1} were not taken for samples"]
+    return []
 
 
 def find_end(text: str, start: int, layout: Layout, rows: list[list[str]]) -> tuple[int, list[str]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from faultcl_lib.data.files.contents import Contents
 from faultcl_lib.data.files.headers import column_names, stated_rates
-from faultcl_lib.data.files.layout import find_end, find_layout, find_start
+from faultcl_lib.data.files.layout import doubts_about_start, find_end, find_layout, find_start
 from faultcl_lib.data.files.reshaping import MOST_CHANNELS, as_table
 from faultcl_lib.data.files.text import first_lines, is_value, split_line
 from faultcl_lib.errors import FaultclError
@@ -36,8 +36,7 @@ def read_table(text: str) -> Contents:
     top = find_start(rows, layout)
     end, footer = find_end(text, starts[top], layout, rows[top:])
     names, notes = column_names(lines[:top], layout, first)
-    if any(layout.is_sample(cells) and layout.is_whole(cells) for cells in rows[:top][:-1]):
-        notes.append(f"the numbers above line {top + 1} were not taken for samples")
+    notes += doubts_about_start(rows[:top], layout)
 
     # Metadata stands above the samples or, as oscilloscopes have it, to the left of them.
     beside = dict.fromkeys("\t".join(cells[: layout.columns[0]]) for cells in rows[top:])
