@@ -169,7 +169,9 @@ def test_what_is_left_out_is_said(name, note, tmp_path):
     assert note in " ".join(read(saved(tmp_path, text), channel).notes)
 
 
-@pytest.mark.parametrize("above", ["time,acc", "Interval,0.001", "Channel,1", "0,1\n", "9:00:00,acc"])
+@pytest.mark.parametrize(
+    "above", ["time,acc", "Interval,0.001", "Channel,1", "0,1\n", "9:00:00,acc"]
+)
 def test_a_header_or_a_setting_is_not_reported_as_lost_samples(above, tmp_path):
     assert not read(saved(tmp_path, f"{above}\n" + lines("{i}e-3,{x}"))).notes
 
