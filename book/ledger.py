@@ -82,8 +82,9 @@ show_rows(bearings)
 # ## MCIL on motors
 #
 # We found no source for the paper's motor recordings, [AMCF](glossary.md#amcf), so these rows can
-# have no verdict. [UOEMD](glossary.md#uoemd) also has eight states of induction motors. With five
-# exemplars or more, every method scores near 100% on its clean windows, so no lead there can be large.
+# have no verdict. [UOEMD](glossary.md#uoemd) also has eight states of induction motors. On the
+# paper's schedule, with five exemplars or more, every method scores near 100% on its clean windows, so
+# no lead there can be large.
 
 # %%
 show_rows(motors)
