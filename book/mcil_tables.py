@@ -130,6 +130,11 @@ GRID = {
     for size in BATCHES
 }
 for paper in (MCIL_CWRU, MCIL_MOTORS):
+    show_best_rows(
+        paper,
+        {name: {"FT+H": changes} for name, changes in GRID.items()},
+        "Mean validation accuracy (%) with five exemplars: the paper's Table 4.",
+    )
     whole = Best(paper, GRID)
     if whole.present():
         cells = ["learning_rate", "batch_size"]
@@ -142,11 +147,6 @@ for paper in (MCIL_CWRU, MCIL_MOTORS):
             f"of 30, the descent takes a rate of {rate:g} and then a batch of "
             f"{scores.loc[rate].idxmax()} ({each}). The paper takes 0.001 and 30."
         )
-    show_best_rows(
-        paper,
-        {name: {"FT+H": changes} for name, changes in GRID.items()},
-        "Mean validation accuracy (%) with five exemplars: the paper's Table 4.",
-    )
 
 # %% [markdown]
 # ## Classification time
