@@ -102,6 +102,16 @@ TEXTS = {  # the text, the channel that holds X, the rate
     "a list": (str(X.tolist()), "1", None),
     "a word for the first time": ("time,acc\nstart,0.123\n" + TX, "acc", 12000),
     "a word for the first sample": ("time,acc\n0,ERR\n" + TX, "acc", 12000),
+    "a word after the first time of day": (
+        "time,acc\n09:59:59.9999,ERR\n" + lines("10:00:{t:012.9f},{x}"),
+        "acc",
+        12000,
+    ),
+    "words after the first times of day": (
+        "time;acc;y\n09:59:58;ERR;OVER\n09:59:59;ERR;ERR\n" + lines("10:00:{t:012.9f};{x};{y}"),
+        "acc",
+        12000,
+    ),
     "a false start": ("1,2.5\nreset\n" + XY, "1", None),
     "metadata like a manifest": (
         "File,Date,Time\na.csv,2026-11-03,9:00\nacc,y\n" + XY,
@@ -161,6 +171,8 @@ def test_text_as_people_save_it(name, encoding, newline, tmp_path, monkeypatch):
         ("a false start", "numbers above line 3"),
         ("a word for the first time", "numbers above line 3"),
         ("a word for the first sample", "numbers above line 3"),
+        ("a word after the first time of day", "'09:59:59.9999,ERR' was not taken"),
+        ("words after the first times of day", "'09:59:59;ERR;ERR' was not taken"),
         ("a name too many", "columns are numbered"),
     ],
 )
@@ -174,6 +186,12 @@ def test_what_is_left_out_is_said(name, note, tmp_path):
 )
 def test_a_header_or_a_setting_is_not_reported_as_lost_samples(above, tmp_path):
     assert not read(saved(tmp_path, f"{above}\n" + lines("{i}e-3,{x}"))).notes
+
+
+@pytest.mark.parametrize("above", ["09:59:59,acc", "09:59:59,boot\ntime,acc"])
+def test_a_stamped_header_or_banner_is_not_reported_as_lost_samples(above, tmp_path):
+    (row,) = shown(saved(tmp_path, f"{above}\n" + lines("10:00:{t:012.9f},{x}")))
+    assert (row["channel"], row["note"]) == ("acc", "")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])

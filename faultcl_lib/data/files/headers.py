@@ -120,9 +120,27 @@ def _header(lines: list[str], layout: Layout) -> tuple[dict[int, str], list[str]
     return units, notes
 
 
+def _is_stamped_message(line: str, layout: Layout) -> bool:
+    """Whether a line has a time of day where the samples have theirs, and no other value."""
+    cells = split_line(line, layout.separator)
+    values = {j for j, cell in enumerate(cells) if is_value(cell)}
+    return bool(values) and values <= layout.clocks
+
+
+def _header_past_messages(lines: list[str], layout: Layout) -> tuple[dict[int, str], list[str]]:
+    """A line such as ``10:00:00,ERR`` holds the names only if no other line names the clock."""
+    filled = [line for line in lines if line.strip()]
+    if filled and _is_stamped_message(filled[-1], layout):
+        others = [line for line in filled if not _is_stamped_message(line, layout)]
+        header, notes = _header(others, layout)
+        if any(may_be_time(header.get(j, "")) for j in layout.clocks):
+            return header, [*notes, f"{filled[-1].strip()[:60]!r} was not taken for samples"]
+    return _header(lines, layout)
+
+
 def column_names(lines: list[str], layout: Layout, first: int) -> tuple[dict[int, str], list[str]]:
     """A distinct name for each column, and notes. Nameless columns are numbered from ``first``."""
-    header, notes = _header(lines, layout)
+    header, notes = _header_past_messages(lines, layout)
     names = {j: header.get(j) or str(j + first) for j in [*layout.columns, *layout.doubtful]}
     names |= dict.fromkeys(layout.clocks, "time (s)")
     taken = list(names.values())
