@@ -87,6 +87,9 @@ if longest.basis:
         f"There the buffer is worth {mean['R-REMIND'] - mean['no buffer']:+.1f} points, and "
         f"freezing the extractor {mean['frozen'] - mean['R-REMIND']:+.1f}. {caution}"
     )
+if longest.runs["epochs"].max() < 300:
+    two = Best(RREMIND, {name: THREE[name] for name in ("R-REMIND", "frozen")})
+    two.table(["name"], MEASURES, "Two of the three have longer runs still.")
 
 # %% [markdown]
 # ## The buffer's settings
